@@ -1,0 +1,1 @@
+"""The checkpoint record, its JSON codec, and storage."""

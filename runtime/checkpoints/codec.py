@@ -1,0 +1,206 @@
+"""Values to tagged JSON and back. Tags resolve only among classes that the program has named."""
+
+import operator
+from collections import abc
+from collections.abc import Callable, Iterable
+from functools import reduce
+from math import isfinite
+from types import NoneType
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from runtime.checkpoints.forms import STANDARD_FORMS, Form, class_form, class_tag
+from runtime.coercion import field_types
+from runtime.errors import WorkflowCheckpointException
+from runtime.typecheck import is_union, type_name, unwrapped
+
+Json = Any
+ClassT = TypeVar("ClassT", bound=type)
+
+_TAG, _VALUE = "$", "v"
+_VERBATIM = frozenset({str, int, bool, NoneType})
+_all_verbatim = _VERBATIM.issuperset
+_all_text = frozenset({str}).issuperset
+_STANDARD_BY_TAG = {form.tag: form for form in STANDARD_FORMS.values()}
+_BARE_TYPES: dict[str, Any] = {
+    **{form.tag: cls for cls, form in STANDARD_FORMS.items()},
+    **{type_name(cls): cls for cls in (*_VERBATIM, list, object, abc.Sequence, abc.Mapping, abc.Set, abc.Iterable)},
+    "Any": Any,
+    "...": Ellipsis,
+}
+_BARE_TYPE_NAMES = {cls: name for name, cls in _BARE_TYPES.items()}
+
+
+class Codec:
+    """Encodes and decodes the values of one workflow."""
+
+    def __init__(self, annotations: Iterable[Any] = ()) -> None:
+        self._unread = list(annotations)  # read on first need: most runs hold only plain data
+        self._forms: dict[type, Form] = {}
+        self._classes: dict[str, type] = {}
+
+    def learn(self, annotations: Iterable[Any]) -> None:
+        """Allow the classes that these annotations mention, with their fields' and their subclasses."""
+        self._unread.extend(annotations)
+
+    def add(self, cls: type, form: Form) -> None:
+        self._forms[cls] = form
+        self._classes[form.tag] = cls
+
+    def encode(self, value: Any) -> Json:
+        """JSON that shares nothing mutable with `value`."""
+        if type(value) in _VERBATIM:
+            return value
+        try:
+            return self._encode(value)
+        except RecursionError:
+            raise _unsavable(type(value), "it contains itself or is nested too deeply") from None
+
+    def _encode(self, value: Any) -> Json:
+        kind = type(value)
+        if kind is dict and _TAG not in value and _all_text(map(type, value)):
+            encoded = value.copy()
+            for key, item in value.items():
+                if type(item) not in _VERBATIM:
+                    encoded[key] = self._encode(item)
+            return encoded
+        if kind is list:
+            if _all_verbatim(map(type, value)):
+                return value.copy()
+            return [item if type(item) in _VERBATIM else self._encode(item) for item in value]
+        if kind in _VERBATIM or (kind is float and isfinite(value)):
+            return value
+        form = self._form_of(kind)
+        try:
+            parts = form.split(value)
+        except TypeError as error:
+            raise _unsavable(kind, str(error)) from error
+        return {_TAG: form.tag, _VALUE: parts if form.is_json else self._encode(parts)}
+
+    def decode(self, data: Json) -> Any:
+        """A new value from `encode`'s JSON."""
+        kind = type(data)
+        if kind is list:
+            return [self.decode(item) for item in data]
+        if kind is not dict:
+            return data
+        if _TAG not in data:
+            return {key: self.decode(item) for key, item in data.items()}
+        tag = data[_TAG]
+        form = _STANDARD_BY_TAG.get(tag) or self._form_of(self._class_of(tag))
+        try:
+            return form.join(data[_VALUE] if form.is_json else self.decode(data[_VALUE]))
+        except (TypeError, ValueError, KeyError, AttributeError) as error:
+            raise WorkflowCheckpointException(f"Cannot restore a stored {tag}: {error}.") from error
+
+    def encode_type(self, annotation: Any) -> Json:
+        """An annotation as JSON, for the type that an unanswered request expects."""
+        annotation = unwrapped(annotation)
+        origin, args = get_origin(annotation), get_args(annotation)
+        if is_union(annotation):
+            return ["Union", *map(self.encode_type, args)]
+        if origin is Literal:
+            return ["Literal", *map(self.encode, args)]
+        if args:
+            return [self.encode_type(origin), *map(self.encode_type, args)]
+        cls = origin or annotation
+        return _BARE_TYPE_NAMES.get(cls) or self._form_of(cls).tag
+
+    def decode_type(self, data: Json) -> Any:
+        if isinstance(data, str):
+            return _BARE_TYPES.get(data) or self._class_of(data)
+        head, *args = data
+        if head == "Union":
+            return reduce(operator.or_, map(self.decode_type, args))
+        if head == "Literal":
+            return Literal[tuple(map(self.decode, args))]
+        return self.decode_type(head)[tuple(map(self.decode_type, args))]
+
+    def _form_of(self, cls: type) -> Form:
+        form = _registered._forms.get(cls) or self._forms.get(cls) or STANDARD_FORMS.get(cls)
+        if form is None:
+            self._read_annotations()
+            form = _registered._forms.get(cls) or self._forms.get(cls)
+        if form is None:
+            raise _unsavable(cls, "no annotation in the workflow names it")
+        return form
+
+    def _class_of(self, tag: str) -> type:
+        cls = self._classes.get(tag)
+        if cls is not None:
+            return cls
+        self._read_annotations()
+        known = _registered._classes | self._classes
+        if tag in known:
+            return known[tag]
+        # A class keeps its name when its file moves, or runs as __main__ one day and is imported the next.
+        name = tag.partition(":")[2]
+        namesakes = [cls for other, cls in known.items() if name and other.partition(":")[2] == name]
+        if len(namesakes) == 1:
+            return namesakes[0]
+        raise WorkflowCheckpointException(
+            f"The checkpoint holds a {tag}, which this workflow does not know. "
+            "Name it in an annotation, or call register_checkpoint_type() with it."
+        )
+
+    def _read_annotations(self) -> None:
+        if self is not _registered:
+            _registered._read_annotations()
+        unread, self._unread = self._unread, []
+        for cls in list(self._forms):
+            unread.extend(_subclasses(cls))  # they may have been defined since the last look
+        while unread:
+            annotation = unwrapped(unread.pop())
+            args = get_args(annotation)
+            unread.extend(map(type, args) if get_origin(annotation) is Literal else args)
+            cls = get_origin(annotation) or annotation
+            if _is_users_class(cls) and cls not in self._forms:
+                form = class_form(cls, class_tag(cls))
+                self._forms[cls] = form
+                # A stale namesake found among subclasses must not displace an annotated class.
+                self._classes.setdefault(form.tag, cls)
+                unread.extend(field_types(cls).values())
+                unread[:0] = _subclasses(cls)
+
+
+def _subclasses(cls: type) -> list[type]:
+    return type.__subclasses__(cls)[::-1]
+
+
+def _is_users_class(cls: Any) -> bool:
+    standard = ("builtins", "typing", "types", "collections", "collections.abc")
+    return isinstance(cls, type) and cls not in STANDARD_FORMS and cls.__module__ not in standard
+
+
+def _unsavable(cls: type, reason: str) -> WorkflowCheckpointException:
+    return WorkflowCheckpointException(
+        f"A value of type {type_name(cls)} cannot be saved in a checkpoint: {reason}. "
+        "Use plain data, annotate its class, or describe it with register_checkpoint_type()."
+    )
+
+
+_registered = Codec()
+
+
+def register_checkpoint_type(
+    cls: ClassT,
+    *,
+    name: str | None = None,
+    encode: Callable[[Any], Json] | None = None,
+    decode: Callable[[Json], Any] | None = None,
+) -> ClassT:
+    """Let every workflow's checkpoints hold `cls`. Also works as a class decorator.
+
+    `name` is the stored tag, for a class that may be renamed. `encode` and `decode` replace the
+    field-by-field form; `encode` must give JSON that nothing changes afterwards.
+    """
+    tag = name or class_tag(cls)
+    if tag in _BARE_TYPES:
+        raise ValueError(f"The name '{tag}' is taken by a built-in type.")
+    if (encode is None) != (decode is None):
+        raise ValueError("Give both encode and decode, or neither.")
+    if encode is not None and decode is not None:
+        _registered.add(cls, Form(tag, encode, decode, is_json=True))
+    else:
+        _registered.add(cls, class_form(cls, tag))
+        _registered.learn(field_types(cls).values())
+    return cls

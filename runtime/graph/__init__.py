@@ -1,0 +1,1 @@
+"""Graph workflows: executors, edges and supersteps."""

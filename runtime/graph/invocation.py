@@ -1,0 +1,69 @@
+"""The records that a run is made of: invocations, the messages they send and the requests they make."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from runtime.checkpoints.codec import Codec, Json
+from runtime.checkpoints.record import INVOCATION, request_entry
+from runtime.events import WorkflowEvent
+
+if TYPE_CHECKING:
+    from runtime.graph.executor import Executor, Handler
+
+# (data, its snapshot, target id or None). The data is handed to a receiver, which may change it;
+# events and checkpoints use the snapshot.
+Sent = tuple[Any, Any, str | None]
+
+# (key, value) sets a state key; (key,) deletes it.
+Write = tuple[str] | tuple[str, Any]
+
+
+class Request(NamedTuple):
+    """An unanswered question."""
+
+    event: WorkflowEvent
+
+    def to_entry(self, codec: Codec) -> Json:
+        return request_entry(self.event, codec)
+
+
+class Invocation:
+    """One delivery to one executor: pending, then finished, then gone at the barrier."""
+
+    __slots__ = ("answers", "data", "executor", "finished", "handler", "key", "seen", "sent", "sources", "writes")
+
+    def __init__(
+        self,
+        number: int,
+        executor: "Executor",
+        handler: "Handler | None",
+        data: Any,
+        seen: Any,
+        sources: tuple[str, ...],
+    ) -> None:
+        self.key = f"{INVOCATION}{number}"
+        self.executor = executor
+        self.handler = handler
+        self.data = data
+        self.seen = seen
+        self.sources = sources
+        self.answers: tuple[str, Any] | None = None  # the id and data of the request that `data` answers
+        self.finished = False
+        self.sent: list[Sent] = []
+        self.writes: list[Write] | None = None
+
+    @property
+    def number(self) -> int:
+        return int(self.key[len(INVOCATION) :])
+
+    def to_entry(self, codec: Codec) -> Json:
+        encode = codec.encode
+        if self.finished:
+            return {
+                "executor": self.executor.id,
+                "sent": [[encode(seen), target] for _, seen, target in self.sent],
+                "writes": [encode(list(write)) for write in self.writes or ()],
+            }
+        entry = {"executor": self.executor.id, "sources": list(self.sources), "data": encode(self.seen)}
+        if self.answers is not None:
+            entry["answers"] = encode(list(self.answers))
+        return entry

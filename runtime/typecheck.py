@@ -1,0 +1,120 @@
+"""What annotations mean: does a value match one, and does one type fit another."""
+
+import types
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, Literal, Never, NoReturn, TypeVar, Union, get_args, get_origin
+
+from typing_extensions import is_protocol, is_typeddict
+
+Matcher = Callable[[Any], bool]
+
+
+def type_name(annotation: Any) -> str:
+    if isinstance(annotation, type):
+        return annotation.__qualname__
+    return str(annotation).replace("typing.", "")
+
+
+def unwrapped(annotation: Any) -> Any:
+    """The type behind `Annotated`, a `NewType`, a `type` alias or `None`."""
+    if annotation is None:
+        return types.NoneType
+    if get_origin(annotation) is Annotated:
+        return unwrapped(get_args(annotation)[0])
+    if hasattr(annotation, "__supertype__"):
+        return unwrapped(annotation.__supertype__)
+    if type(annotation).__name__ == "TypeAliasType":
+        return unwrapped(annotation.__value__)
+    return annotation
+
+
+def is_union(annotation: Any) -> bool:
+    return get_origin(annotation) in (Union, types.UnionType)
+
+
+def members(annotation: Any) -> list[Any]:
+    """The alternatives that an annotation allows; `Never` has none."""
+    annotation = unwrapped(annotation)
+    if annotation is Never or annotation is NoReturn:
+        return []
+    return [unwrapped(member) for member in get_args(annotation)] if is_union(annotation) else [annotation]
+
+
+def has_type_variable(annotation: Any) -> bool:
+    return isinstance(annotation, TypeVar) or any(map(has_type_variable, get_args(annotation)))
+
+
+def _anything(value: Any) -> bool:
+    return True
+
+
+def matcher(annotation: Any) -> Matcher:
+    """Compile an annotation to a test of values, so that no message pays for reading it."""
+    annotation = unwrapped(annotation)
+    origin, args = get_origin(annotation), get_args(annotation)
+    if annotation is Any or annotation is object or isinstance(annotation, TypeVar):
+        return _anything
+    if is_union(annotation):
+        options = [matcher(member) for member in args]
+        return lambda value: any(option(value) for option in options)
+    if origin is Literal:
+        return lambda value: any(type(value) is type(arg) and value == arg for arg in args)
+    cls = _runtime_class(origin or annotation)
+    if not args:
+        return lambda value: isinstance(value, cls)
+    if cls is tuple and args[-1] is not Ellipsis:
+        slots = [matcher(arg) for arg in args]
+        return lambda value: (
+            isinstance(value, tuple)
+            and len(value) == len(slots)
+            and all(fits_slot(item) for fits_slot, item in zip(slots, value, strict=True))
+        )
+    if issubclass(cls, Mapping) and len(args) == 2:
+        keys, values = _all_match(args[0]), _all_match(args[1])
+        return lambda value: isinstance(value, cls) and keys(value) and values(value.values())
+    if issubclass(cls, Collection):
+        items = _all_match(args[0])
+        return lambda value: isinstance(value, cls) and items(value)
+    return lambda value: isinstance(value, cls)
+
+
+def _all_match(annotation: Any) -> Matcher:
+    item = matcher(annotation)
+    return _anything if item is _anything else lambda values: all(map(item, values))
+
+
+def _runtime_class(annotation: Any) -> type:
+    """The class that `isinstance` can test; `object` where Python offers no test."""
+    if is_typeddict(annotation):
+        return dict
+    if not isinstance(annotation, type):
+        return object
+    if is_protocol(annotation) and not getattr(annotation, "_is_runtime_protocol", False):
+        return object
+    return annotation
+
+
+def fits(source: Any, target: Any) -> bool:
+    """Whether values declared as `source` are accepted where `target` is declared."""
+    source, target = unwrapped(source), unwrapped(target)
+    if source is Any or target is Any or source == target:
+        return True
+    if is_union(source):
+        return all(fits(member, target) for member in get_args(source))
+    if get_origin(source) is Literal:
+        return all(map(matcher(target), get_args(source)))
+    if is_union(target):
+        return any(fits(source, member) for member in get_args(target))
+    if get_origin(target) is Literal:
+        return False
+    source_class, target_class = (_runtime_class(get_origin(side) or side) for side in (source, target))
+    source_args, target_args = get_args(source), get_args(target)
+    if not source_args or not target_args:
+        return issubclass(source_class, target_class)
+    if source_class is not target_class:
+        return False
+    if source_class is tuple and target_args[-1] is Ellipsis:
+        return all(fits(arg, target_args[0]) for arg in source_args if arg is not Ellipsis)
+    if source_args[-1] is Ellipsis or len(source_args) != len(target_args):
+        return False
+    return all(map(fits, source_args, target_args))
