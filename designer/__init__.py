@@ -1,0 +1,1 @@
+"""The Stepwell server: a Django project and its parts."""

@@ -1,0 +1,1 @@
+"""What every part needs: JSON, the database, API errors and live hints."""

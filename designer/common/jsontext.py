@@ -1,0 +1,55 @@
+"""JSON as text. It is stored as text too, which keeps key order, large integers and NUL on every database."""
+
+import json
+from typing import Any
+
+import pydantic_core
+
+Json = Any
+
+
+def dump(value: Json) -> str:
+    """Compact JSON on one line. Raises `ValueError` for a lone surrogate or nesting beyond 255 levels."""
+    return pydantic_core.to_json(value).decode()
+
+
+def load(text: str) -> Json:
+    """Read what `dump` wrote."""
+    return json.loads(text)
+
+
+def parse_untrusted(raw: bytes | str) -> Json:
+    """Read JSON from outside. Raises `ValueError`, naming the cause, for whatever could not be stored."""
+    text = raw.decode("utf-8-sig") if isinstance(raw, bytes) else raw
+    try:
+        value = pydantic_core.from_json(text)
+    except ValueError as error:
+        cause = str(error).replace("recursion limit exceeded", "nested more than 200 levels deep")
+        if "surrogate" in cause or "hex escape" in cause:
+            cause = f"a \\u escape is broken or is a lone surrogate ({cause})"
+        raise ValueError(cause) from error
+    written = pydantic_core.to_json(value)
+    if b"NaN" in written or b"Infinity" in written:  # perhaps only inside a string
+        try:
+            json.dumps(value, allow_nan=False)
+        except ValueError:
+            raise ValueError("NaN and Infinity are not JSON numbers") from None
+    return value
+
+
+def kind_of(value: Json) -> str:
+    """A value's type, in the words of error messages."""
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return "true or false"
+    if isinstance(value, int | float):
+        return "a number"
+    return "text" if isinstance(value, str) else "a list" if isinstance(value, list) else "an object"
+
+
+def storable_text(text: str, limit: int) -> str:
+    """`text` fit for a text column: no NUL, no lone surrogate, at most `limit` characters."""
+    if len(text) > limit:
+        text = text[: limit - 1] + "…"
+    return text.replace("\0", "\ufffd").encode(errors="replace").decode()

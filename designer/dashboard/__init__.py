@@ -1,0 +1,1 @@
+"""Figures about runs and reviews. Tests of drafts are not counted."""

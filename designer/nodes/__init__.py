@@ -1,0 +1,1 @@
+"""Node kinds, and the executor that runs one inside the engine."""

@@ -1,0 +1,76 @@
+"""Declared fields: what a form asks for, and how given values become the declared types."""
+
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, FiniteFloat, StrictStr, TypeAdapter, ValidationError
+
+from designer.common import jsontext
+from designer.common.errors import InvalidFields
+from designer.common.jsontext import Json, kind_of
+from designer.nodes.settings import Settings
+
+FieldType = Literal["text", "number", "integer", "boolean", "date", "list", "object"]
+
+_TYPES: dict[FieldType, tuple[TypeAdapter[Any], str]] = {
+    "text": (TypeAdapter(StrictStr), "text"),
+    "number": (TypeAdapter(Annotated[int | FiniteFloat, Field(union_mode="left_to_right")]), "a number, such as 12.5"),
+    "integer": (TypeAdapter(int), "a whole number"),
+    "boolean": (TypeAdapter(bool), "true or false"),
+    "date": (TypeAdapter(date), "a date, such as 2027-01-31"),
+    "list": (TypeAdapter(list), "a list"),
+    "object": (TypeAdapter(dict), "an object"),
+}
+
+
+class DeclaredField(Settings):
+    name: str = Field(min_length=1, max_length=100, title="Name")
+    type: FieldType = Field("text", title="Type")
+    required: bool = Field(True, title="Required")
+    label: str = Field("", max_length=200, title="Label", description="Shown in forms instead of the name.")
+
+    def convert(self, value: Json) -> Json:
+        """Raises `ValueError` with a sentence for the person who gave the value."""
+        adapter, expected = _TYPES[self.type]
+        if self.type == "text" and type(value) in (int, float):
+            return jsontext.dump(value)
+        if self.type == "number" and type(value) is float:
+            return value
+        # Pydantic would read true as 1, and a number as a timestamp.
+        misleading = (
+            isinstance(value, bool) if self.type != "date" else not (isinstance(value, str) and "-" in value[1:])
+        )
+        try:
+            if self.type == "boolean" or not misleading:
+                converted = adapter.validate_python(
+                    value.strip() if isinstance(value, str) and self.type != "text" else value
+                )
+                return converted.isoformat() if self.type == "date" else converted
+        except ValidationError:
+            pass
+        given = repr(jsontext.storable_text(value, 40)) if isinstance(value, str) else kind_of(value)
+        raise ValueError(f"This must be {expected}, not {given}.")
+
+
+def convert_fields(fields: list[DeclaredField], given: Json) -> Json:
+    """`given` with its declared fields converted. An optional one that is empty becomes null."""
+    if not fields:
+        return given
+    if given is not None and not isinstance(given, dict):
+        names = ", ".join(field.name for field in fields)
+        raise InvalidFields({"input": f"This must be an object with {names}, not {kind_of(given)}."})
+    converted, errors = dict(given or {}), {}
+    for field in fields:
+        value = converted.get(field.name)
+        if value is None or (value == "" and (field.required or field.type != "text")):
+            converted[field.name] = None
+            if field.required:
+                errors[field.name] = "This is required."
+            continue
+        try:
+            converted[field.name] = field.convert(value)
+        except ValueError as error:
+            errors[field.name] = str(error)
+    if errors:
+        raise InvalidFields(errors)
+    return converted

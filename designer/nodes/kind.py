@@ -1,0 +1,78 @@
+"""What a node kind is: its settings, its ports and its behaviour."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from designer.common.jsontext import Json
+from designer.nodes.settings import Settings
+from designer.nodes.waits import WaitRequest
+from runtime import RetryPolicy
+
+if TYPE_CHECKING:
+    from designer.nodes.context import NodeContext
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+DEFAULT_PORT = "out"
+
+
+@dataclass(frozen=True, slots=True)
+class Send:
+    """Pass `value` on. Later nodes read `details` as `nodes.ID.<key>`."""
+
+    value: Json
+    port: str = DEFAULT_PORT
+    details: dict[str, Json] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Yield:
+    """Add `value` to the run's outputs."""
+
+    value: Json
+
+
+Result = Send | Yield | WaitRequest
+
+
+@dataclass(frozen=True)
+class Ports:
+    """Declared as data, so that the editor finds a node's ports just as the server does.
+
+    One port for each item of the list setting `setting` (the item itself, or its `key` if it is an
+    object), followed by the `fixed` ones.
+    """
+
+    fixed: tuple[str, ...] = (DEFAULT_PORT,)
+    setting: str | None = None
+    key: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeKind(Generic[SettingsT]):
+    name: str
+    label: str
+    description: str
+    group: Literal["Flow", "Data", "People", "Services"]
+    icon: str  # a name from frontend/src/ui/kindIcons.ts; any other gets a plain box
+    settings: type[SettingsT]
+    run: Callable[[SettingsT, "NodeContext"], Awaitable[Result]]
+    # Takes the answer to the `WaitRequest` that `run` returned.
+    resume: Callable[[SettingsT, "NodeContext", Json], Awaitable[Result]] | None = None
+    retry: Callable[[SettingsT], RetryPolicy | None] | None = None
+    ports: Ports = Ports()
+    inlet: Literal["each", "join", "none"] = "each"
+    summary: tuple[str, ...] = ()  # the settings that the canvas shows under the node's name
+    initial: dict[str, Json] = field(default_factory=dict)  # the config of a node fresh from the palette
+
+    def port_names(self, config: dict[str, Any]) -> list[str]:
+        """Read from the raw config, so that one bad setting does not make every edge a problem too."""
+        setting = self.ports.setting
+        items = [] if setting is None else config.get(setting, self.settings.model_fields[setting].default)
+        listed = [item.get(self.ports.key) if isinstance(item, dict) else item for item in _as_list(items)]
+        return list(dict.fromkeys([*(name for name in listed if isinstance(name, str)), *self.ports.fixed]))
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,1 @@
+"""Reviews: the questions that runs put to people, and their decisions."""

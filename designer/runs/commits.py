@@ -1,0 +1,85 @@
+"""The one transaction in which a worker stores a run's progress."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from designer.common.database import write_transaction
+from designer.nodes.payload import Payload
+from designer.runs import control, events, leases, values, waits
+from designer.runs.models import Checkpoint, Run, RunStatus
+
+
+class LeaseLost(Exception):
+    """The run was cancelled, or another worker has taken it."""
+
+
+class Ending(NamedTuple):
+    status: RunStatus
+    error: str | None = None
+    node: str | None = None
+
+
+@dataclass
+class Commit:
+    """Everything since the last commit."""
+
+    events: list[str] = field(default_factory=list)
+    output_refs: list[str] = field(default_factory=list)
+    large_values: list[Payload] = field(default_factory=list)
+    new_waits: list[waits.NewWait] = field(default_factory=list)
+    consumed: list[str] = field(default_factory=list)
+    progressed: bool = False
+    checkpoint: str | None = None
+    replaces_checkpoints: bool = False
+    calls_in_flight: dict[str, int] = field(default_factory=dict)
+    awaits_answers: bool = False
+    ending: Ending | None = None
+
+
+def store(run: Run, commit: Commit) -> dict[str, str]:
+    """Give the answers that are waiting. A run that has some does not pause: it keeps its lease."""
+    ending, answers = commit.ending, {}
+    with write_transaction():
+        held = Run.objects.filter(pk=run.pk, fence=run.fence)
+        if commit.awaits_answers or commit.consumed:
+            # With the row locked, an answer is either seen here or comes later and finds the run paused.
+            if not held.select_for_update(no_key=True).values_list("pk"):
+                raise LeaseLost
+            if commit.consumed:
+                waits.consume(commit.consumed)
+            answers = waits.answers_for(run.pk) if commit.awaits_answers else {}
+            if answers and ending is not None and ending.status == RunStatus.WAITING:
+                ending = None
+        lines = commit.events + _closing_events(ending)
+        if not held.update(last_seq=run.last_seq + len(lines), **_columns(commit, ending)):
+            raise LeaseLost
+        values.store(run.pk, commit.large_values)
+        if commit.replaces_checkpoints:
+            Checkpoint.objects.filter(run=run).delete()
+        if commit.checkpoint is not None:
+            Checkpoint.objects.create(run=run, entries=commit.checkpoint)
+        status = RunStatus.RUNNING if ending is None else ending.status
+        events.append(run.pk, run.last_seq, lines, status, commit.output_refs)
+        if commit.new_waits:
+            waits.open_all(run, commit.new_waits)
+        if status == RunStatus.FAILED:
+            waits.close_all(run, status)
+    run.last_seq += len(lines)
+    return answers
+
+
+def _closing_events(ending: Ending | None) -> list[str]:
+    if ending is None:
+        return []
+    return (
+        [events.status_event(ending.status)]
+        if ending.error is None
+        else events.failure_events(ending.error, ending.node)
+    )
+
+
+def _columns(commit: Commit, ending: Ending | None) -> dict[str, Any]:
+    columns: dict[str, Any] = {"strikes": 0, "resends": 0} if commit.progressed else {}
+    if ending is None:
+        return {**columns, **leases.renewed_fields(), "calls_in_flight": commit.calls_in_flight}
+    return {**columns, **control.idle_fields(ending.status), "error": ending.error, "failed_node": ending.node}

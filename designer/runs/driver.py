@@ -1,0 +1,37 @@
+"""Advance one leased run until it ends or waits."""
+
+import logging
+
+from designer.common.jsontext import storable_text
+from designer.nodes.errors import NodeError
+from designer.nodes.kind import DEFAULT_PORT
+from designer.nodes.messages import Message
+from designer.nodes.payload import Payload
+from designer.runs.commits import Ending
+from designer.runs.journal import Journal
+from designer.runs.models import RunStatus
+from designer.runs.recorder import MAX_ERROR_LENGTH
+from runtime import Workflow, WorkflowException, WorkflowRunState
+
+logger = logging.getLogger(__name__)
+
+
+async def drive(graph: Workflow, journal: Journal) -> None:
+    while not await journal.end(await _until_idle(graph, journal)):
+        pass
+
+
+async def _until_idle(graph: Workflow, journal: Journal) -> Ending:
+    first = Message("", DEFAULT_PORT, Payload(journal.run.input_ref), {})
+    try:
+        state = await graph.drive(journal, first, services=journal)
+    except Exception as error:
+        message = str(error)
+        if not isinstance(error, NodeError | WorkflowException):
+            logger.exception("Run %s met an unexpected error", journal.run_id)
+            message = f"{type(error).__name__}: {error}"
+        node = journal.recorder.failed_node
+        return Ending(
+            RunStatus.FAILED, storable_text(f"{node}: {message}" if node else message, MAX_ERROR_LENGTH), node
+        )
+    return Ending(RunStatus.SUCCEEDED if state is WorkflowRunState.IDLE else RunStatus.WAITING)

@@ -1,0 +1,104 @@
+"""A run's numbered events. Each is written as JSON once; the same line goes to the database and to sockets."""
+
+from collections.abc import Sequence
+from time import time
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404
+
+from designer.common import jsontext, live
+from designer.common.database import after_commit
+from designer.common.jsontext import Json
+from designer.nodes.payload import Payload
+from designer.runs import values
+from designer.runs.models import EventPage, RunStatus
+from runtime import WorkflowRunState
+
+_LINES_PER_PAGE = 500
+_BYTES_PER_READ = 2_000_000
+_BYTES_PER_HINT = 500_000
+
+_ENGINE_STATES = {
+    RunStatus.QUEUED: WorkflowRunState.STARTED,
+    RunStatus.RUNNING: WorkflowRunState.IN_PROGRESS,
+    RunStatus.WAITING: WorkflowRunState.IDLE_WITH_PENDING_REQUESTS,
+    RunStatus.SUCCEEDED: WorkflowRunState.IDLE,
+    RunStatus.FAILED: WorkflowRunState.FAILED,
+    RunStatus.CANCELLED: WorkflowRunState.CANCELLED,
+}
+
+
+def event(type: str, node: str | None = None, data: Json = None, **more: Json) -> str:
+    """An event that has no number yet. `data` may be a payload; a large one is left out, with its size."""
+    text = "null"
+    if not isinstance(data, Payload):
+        text = jsontext.dump(data)
+    elif data.is_large:
+        more.update(omitted_bytes=data.size, ref=data.ref)
+    else:
+        text = data.ref
+    head = jsontext.dump({"type": type, "node": node, "at": round(time(), 4), **more})
+    return f'{head[1:-1]},"data":{text}}}'
+
+
+def status_event(status: RunStatus) -> str:
+    return event("status", data={"status": status.value, "state": _ENGINE_STATES[status].value})
+
+
+def failure_events(error: str, node: str | None) -> list[str]:
+    return [event("failed", node, {"message": error}), status_event(RunStatus.FAILED)]
+
+
+def topic(run_id: UUID) -> str:
+    return f"run.{run_id.hex}"
+
+
+def append(run_id: UUID, last_seq: int, events: Sequence[str], status: str, output_refs: Sequence[str] = ()) -> None:
+    """Number and store `events`, and publish them after the commit. The caller holds the run's row."""
+    lines = [f'{{"seq":{seq},{text}' for seq, text in enumerate(events, last_seq + 1)]
+    for start in range(0, len(lines), _LINES_PER_PAGE):
+        page = lines[start : start + _LINES_PER_PAGE]
+        EventPage.objects.create(
+            run_id=run_id,
+            first_seq=last_seq + start + 1,
+            last_seq=last_seq + start + len(page),
+            output_refs="" if start else "\n".join(output_refs),
+            lines="\n".join(page),
+        )
+    if lines:
+        text = ",".join(lines)
+        hint = {"first": last_seq + 1, "last": last_seq + len(lines), "status": str(status)}
+        after_commit(
+            lambda: live.publish(topic(run_id), {**hint, "events": text if len(text) < _BYTES_PER_HINT else None})
+        )
+
+
+def read(run_id: UUID, after: int, limit: int = 5000) -> list[str]:
+    """Consecutive lines from `after + 1` on. Fewer than `limit` need not mean that there are no more."""
+    pages = EventPage.objects.filter(run_id=run_id, last_seq__gt=after, first_seq__lte=after + limit)
+    lines: list[str] = []
+    size = 0
+    for first_seq, text in pages.order_by("last_seq").values_list("first_seq", "lines")[:1000].iterator(50):
+        lines += text.split("\n")[max(after + 1 - first_seq, 0) :]
+        size += len(text)
+        if size > _BYTES_PER_READ:
+            break
+    return lines[:limit]
+
+
+def read_whole(run_id: UUID, seq: int) -> dict[str, Any]:
+    """One event, with its data however large."""
+    lines = read(run_id, seq - 1, 1) if seq else []
+    if not lines:
+        raise Http404
+    found: dict[str, Any] = jsontext.load(lines[0])
+    if found.pop("omitted_bytes", None):
+        found["data"] = values.load(run_id, [Payload(found.pop("ref"))])[0].value
+    return found
+
+
+def outputs(run_id: UUID) -> list[Json]:
+    pages = EventPage.objects.filter(run_id=run_id).exclude(output_refs="").order_by("last_seq")
+    payloads = [Payload(ref) for refs in pages.values_list("output_refs", flat=True) for ref in refs.split("\n")]
+    return [payload.value for payload in values.load(run_id, payloads)]

@@ -1,0 +1,74 @@
+"""`?wait=`: hold a reply until its run ends or waits, with no thread and no database connection."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from django.db import Error as DatabaseError
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+
+from designer.common import live
+from designer.common.database import in_database
+from designer.runs import events
+from designer.runs.models import HAS_WORK, Run
+
+_HOLD = "stepwell.hold"
+_POLL_SECONDS = 1
+
+Asgi = Callable[[Any, Any, Any], Awaitable[None]]
+# Gives the status and the JSON of the reply, in a database thread.
+Render = Callable[[UUID], tuple[int, Any]]
+
+
+def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render) -> None:
+    """Have the view's reply replaced by `render`'s once the run is idle, or after `seconds`."""
+    if seconds > 0:
+        request.META["asgi.scope"][_HOLD] = (run_id, seconds, render)
+
+
+def _has_work(run_id: UUID) -> bool:
+    return Run.objects.filter(pk=run_id, status__in=HAS_WORK).exists()
+
+
+async def _until_idle(run_id: UUID) -> None:
+    async with live.listen(events.topic(run_id)) as listener:
+        while await in_database(_has_work, run_id):
+            while hint := await listener.next(_POLL_SECONDS):
+                if hint["status"] not in HAS_WORK:
+                    return
+
+
+def with_held_replies(application: Asgi) -> Asgi:
+    async def serve(scope: Any, receive: Any, send: Any) -> None:
+        held: list[Any] = []
+
+        async def send_unless_held(message: Any) -> None:
+            if _HOLD in scope:
+                held.append(message)
+            else:
+                await send(message)
+
+        await application(scope, receive, send_unless_held)
+        if not held:
+            return
+        # The run was accepted, so even with the database away the caller must learn its id.
+        with suppress(DatabaseError):
+            held = await _final_reply(held[0], *scope[_HOLD])
+        for message in held:
+            await send(message)
+
+    return serve
+
+
+async def _final_reply(start: Any, run_id: UUID, seconds: float, render: Render) -> list[Any]:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await _until_idle(run_id)
+    status, value = await in_database(render, run_id)
+    body = JSONRenderer().render(value)
+    headers = [header for header in start["headers"] if header[0] != b"content-length"]
+    headers.append((b"content-length", str(len(body)).encode()))
+    return [{**start, "status": status, "headers": headers}, {"type": "http.response.body", "body": body}]

@@ -1,0 +1,90 @@
+"""Leases: one worker at a time advances a run, and only the newest holder can write."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import F
+from django.db.models.functions import Now
+
+from designer.common.database import write_transaction
+from designer.runs import control, dispatch, waits
+from designer.runs.models import HAS_WORK, Checkpoint, Run, RunStatus
+
+STRIKES_BEFORE_SOLITUDE = 3
+KILLS_ITS_WORKER = (
+    "The worker died each time it advanced this run, the last time with nothing else to do. "
+    "The run probably needs more memory than the worker has."
+)
+
+
+class Refused(Enum):
+    NO_WORK = "no work"  # or another worker has it
+    NEEDS_SOLITUDE = "needs solitude"
+
+
+@dataclass(frozen=True)
+class Lease:
+    run: Run  # as it was when the lease was taken
+    checkpoints: list[str]
+    answers: dict[str, str]
+
+
+def renewed_fields() -> dict[str, Any]:
+    until = dispatch.from_now(settings.LEASE_SECONDS)
+    return {"lease_until": until, "wake_at": until}
+
+
+def take(run_id: UUID, *, alone: bool = False) -> Lease | Refused:
+    with write_transaction():
+        candidates = Run.objects.select_for_update(no_key=True).filter(pk=run_id, status__in=HAS_WORK)
+        run = candidates.annotate(now=Now()).first()
+        if run is None or (run.lease_until is not None and run.lease_until > run.now):
+            return Refused.NO_WORK
+        strikes = run.strikes + (run.lease_until is not None)
+        if strikes > STRIKES_BEFORE_SOLITUDE:
+            control.stop(run, RunStatus.FAILED, KILLS_ITS_WORKER)
+            return Refused.NO_WORK
+        if strikes == STRIKES_BEFORE_SOLITUDE and not alone:
+            return Refused.NEEDS_SOLITUDE
+        run.fence += 1
+        until = run.now + timedelta(seconds=settings.LEASE_SECONDS)
+        Run.objects.filter(pk=run_id).update(
+            status=RunStatus.RUNNING, fence=run.fence, strikes=strikes, lease_until=until, wake_at=until
+        )
+        if not run.last_seq:
+            return Lease(run, [], {})
+        checkpoints = Checkpoint.objects.filter(run=run).order_by("pk").values_list("entries", flat=True)
+        return Lease(run, list(checkpoints), waits.answers_for(run_id))
+
+
+def still_held(fences: Mapping[UUID, int]) -> set[UUID]:
+    rows = Run.objects.filter(pk__in=fences).values_list("pk", "fence")
+    return {id for id, fence in rows if fences[id] == fence}
+
+
+def renew(fences: Mapping[UUID, int]) -> None:
+    with write_transaction():
+        # A row that is locked is being committed, which renews it, or being taken from us.
+        rows = Run.objects.select_for_update(no_key=True, skip_locked=True).filter(pk__in=fences)
+        leased = rows.filter(lease_until__isnull=False).values_list("pk", "fence")
+        Run.objects.filter(pk__in=[id for id, fence in leased if fences[id] == fence]).update(**renewed_fields())
+
+
+def hand_back(run_id: UUID, fence: int, *, delay: float = 0) -> None:
+    """Give up a lease without a strike. The sweep sends the run again after `delay` seconds."""
+    with write_transaction():
+        Run.objects.filter(pk=run_id, fence=fence, lease_until__isnull=False).update(
+            status=RunStatus.QUEUED, fence=fence + 1, lease_until=None, wake_at=dispatch.from_now(delay)
+        )
+
+
+def expire_all() -> None:
+    """For a process that knows it is the only one: whoever held a lease or a queued task is dead."""
+    with write_transaction():
+        Run.objects.filter(wake_at__isnull=False).update(wake_at=Now(), resends=0)
+        Run.objects.filter(wake_at__isnull=False, lease_until__isnull=False).update(lease_until=F("wake_at"))

@@ -1,0 +1,76 @@
+"""Turn the engine's events into the next commit: stored events, outputs and new waits."""
+
+from uuid import UUID
+
+from designer.common.jsontext import storable_text
+from designer.nodes.messages import Message, Output, Paused
+from designer.nodes.payload import Payload
+from designer.runs import events
+from designer.runs.commits import Commit
+from designer.runs.waits import NewWait
+from runtime import WorkflowEvent
+
+MAX_ERROR_LENGTH = 2000
+_MAX_DETAILS_SHOWN = 4000
+
+
+class Recorder:
+    """Each visit to a node shows as one `executor_invoked` and one `executor_completed`, even across a wait."""
+
+    def __init__(self, stored_refs: set[str]) -> None:
+        self.commit = Commit()
+        self.visits: dict[str, int] = {}  # of the nodes that are running now
+        self.failed_node: str | None = None
+        self._announced: dict[str, int] = {}
+        self._stored_refs = stored_refs
+
+    def enter(self, node: str, visit: int, arrived: Payload | None) -> None:
+        self.visits[node] = visit
+        if arrived is not None and self._announced.get(node) != visit:  # a second attempt is the same visit
+            self._announced[node] = visit
+            self.commit.events.append(events.event("executor_invoked", node, self._kept(arrived), visit=visit))
+
+    def _kept(self, payload: Payload) -> Payload:
+        if payload.is_large and payload.text is not None and payload.ref not in self._stored_refs:
+            self._stored_refs.add(payload.ref)
+            self.commit.large_values.append(payload)
+        return payload
+
+    def record(self, event: WorkflowEvent) -> None:
+        kind, node, commit = event.type, event.executor_id, self.commit
+        if event.iteration is not None:
+            commit.events.append(events.event(kind, superstep=event.iteration))
+        elif node is None or kind == "executor_invoked":  # `enter` knows the visit, and the engine does not
+            return
+        elif kind == "executor_completed":
+            commit.progressed = True
+            self._completed(node, self.visits.pop(node), event.data)
+        elif kind == "output":
+            commit.output_refs.append(self._kept(event.data.payload).ref)
+            commit.events.append(events.event(kind, node, event.data.payload, visit=self.visits[node]))
+        elif kind == "request_info":
+            self._paused(node, UUID(event.request_id), event.data)
+        # A port with no edge ends its branch by design, so that warning is no news here.
+        elif event.details is not None and event.details.error_type != "UndeliveredMessage":
+            data = {"message": storable_text(event.details.message, MAX_ERROR_LENGTH), **(event.details.extra or {})}
+            commit.events.append(events.event(kind, node, data, visit=self.visits.get(node)))
+            if kind == "executor_failed":
+                self.failed_node = self.failed_node or node
+
+    def _completed(self, node: str, visit: int, produced: list[Message | Output] | None) -> None:
+        for result in produced or ():  # nothing, when the node only began to wait
+            more = {}
+            if isinstance(result, Message):
+                details = result.details and self._kept(result.details)
+                more["port"] = result.port
+                if details is not None and details.size <= _MAX_DETAILS_SHOWN:
+                    more["details"] = details.value
+            payload = self._kept(result.payload)
+            self.commit.events.append(events.event("executor_completed", node, payload, visit=visit, **more))
+
+    def _paused(self, node: str, wait_id: UUID, paused: Paused) -> None:
+        request = paused.request
+        assert request is not None
+        self.commit.new_waits.append(NewWait(wait_id, node, request))
+        data = {"wait": str(wait_id), "kind": request.kind, **request.summary()}
+        self.commit.events.append(events.event("request_info", node, data, visit=paused.visit))

@@ -1,0 +1,105 @@
+"""Waits: the rows that hold a run while it needs no worker. Every function expects the run's row locked."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models.functions import Now
+
+from designer.common import jsontext
+from designer.common.database import after_commit
+from designer.common.jsontext import Json
+from designer.nodes.waits import TimerRequest, WaitRequest
+from designer.runs import dispatch
+from designer.runs.models import Run, RunStatus, Wait, WaitState
+
+
+class NewWait(NamedTuple):
+    id: UUID
+    node: str
+    request: WaitRequest
+
+
+class WaitHandler:
+    """What one kind of wait does at each turn of its life, inside the run's transaction."""
+
+    def opened(self, run: Run, waits: Sequence[NewWait]) -> None:
+        """The run has begun to wait. This must not fail: the commit would be tried for ever."""
+
+    def due(self, run: Run, wait: Wait) -> None:
+        """Its time has come. Answer it, or move its `due_at`."""
+        answer(run, wait.pk, None)
+
+    def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:
+        """The run failed or was cancelled."""
+
+    def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
+        """The failed run is being retried."""
+
+
+handlers: dict[str, WaitHandler] = {TimerRequest.kind: WaitHandler()}
+
+# Set when a deadline was added, so that this process's sweep does not sleep through it.
+deadline_added = threading.Event()
+
+
+def _by_handler(items: Sequence[tuple[str, Any]]) -> Iterator[tuple[WaitHandler, list[Any]]]:
+    for kind in dict.fromkeys(kind for kind, _ in items):
+        yield handlers[kind], [item for each, item in items if each == kind]
+
+
+def open_all(run: Run, waits: Sequence[NewWait]) -> None:
+    Wait.objects.bulk_create(
+        Wait(
+            id=id,
+            run=run,
+            node=node,
+            kind=request.kind,
+            due_at=None if request.due_in is None else dispatch.from_now(request.due_in),
+        )
+        for id, node, request in waits
+    )
+    for handler, own in _by_handler([(wait.request.kind, wait) for wait in waits]):
+        handler.opened(run, own)
+    if any(wait.request.due_in is not None for wait in waits):
+        after_commit(deadline_added.set)
+
+
+def answer(run: Run, wait_id: UUID, value: Json) -> bool:
+    """Answer a wait and wake its run. False, and no change, when it is not open."""
+    answered = Wait.objects.filter(pk=wait_id, state=WaitState.OPEN).update(
+        state=WaitState.ANSWERED, answer=jsontext.dump(value), answered_at=Now(), due_at=None
+    )
+    # A running run finds the answer at its next commit, which must take the lock that we hold.
+    if answered and run.status == RunStatus.WAITING:
+        Run.objects.filter(pk=run.pk).update(**dispatch.queued_fields(run.pk))
+        run.status = RunStatus.QUEUED
+    return bool(answered)
+
+
+def answers_for(run_id: UUID) -> dict[str, str]:
+    answered = Wait.objects.filter(run_id=run_id, state=WaitState.ANSWERED).order_by("answered_at")
+    return {str(id): text for id, text in answered.values_list("pk", "answer")}
+
+
+def consume(wait_ids: Sequence[str]) -> None:
+    Wait.objects.filter(pk__in=wait_ids).update(state=WaitState.CONSUMED, answer="")
+
+
+def _move(run: Run, before: WaitState, after: WaitState) -> Iterator[tuple[WaitHandler, list[UUID]]]:
+    waits = Wait.objects.filter(run=run, state=before)
+    moved = list(waits.values_list("kind", "pk"))
+    if moved:
+        waits.update(state=after)
+    return _by_handler(moved)
+
+
+def close_all(run: Run, status: RunStatus) -> None:
+    for handler, ids in _move(run, WaitState.OPEN, WaitState.CLOSED):
+        handler.closed(run, ids, status)
+
+
+def reopen_all(run: Run) -> None:
+    for handler, ids in _move(run, WaitState.CLOSED, WaitState.OPEN):
+        handler.reopened(run, ids)

@@ -1,0 +1,157 @@
+"""A worker process's runs: it takes their leases, keeps them alive, and hands them back when it stops."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from time import monotonic
+from uuid import UUID
+
+from django.conf import settings
+
+from designer.common.database import in_database, with_connection, write_transaction
+from designer.common.errors import Refusal
+from designer.common.loop import shared_loop
+from designer.runs import control, dispatch, leases, sweep, waits
+from designer.runs.commits import LeaseLost
+from designer.runs.driver import drive
+from designer.runs.gate import Gate
+from designer.runs.journal import Journal
+from designer.runs.leases import Lease, Refused
+from designer.runs.models import RunStatus
+from designer.workflows.compiler import Compiled, compiled_version
+
+logger = logging.getLogger(__name__)
+
+_WATCH_INTERVAL = 0.4  # bounds how long cancelled work goes on
+_GRACE_SECONDS = 3  # for calls in flight when the worker stops
+_MAX_BACK_OFF = 8
+
+
+@dataclass
+class _Held:
+    task: asyncio.Task[None]
+    journal: Journal | None = None
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._held: dict[tuple[UUID, int], _Held] = {}
+        self._to_hand_back: dict[tuple[UUID, int], float] = {}
+        self._gate = Gate()
+        self._stopping = threading.Event()
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        # Threads of their own: neither a full task pool nor a busy loop may cost a lease or a deadline.
+        for name, job in (("leases", self._keep_leases), ("sweep", self._keep_sweeping)):
+            threading.Thread(target=job, name=name, daemon=True).start()
+
+    def advance(self, run_id: UUID) -> None:
+        """Block the calling pool thread until the run is idle, or is someone else's."""
+        asyncio.run_coroutine_threadsafe(self._advance(run_id), shared_loop()).result()
+
+    async def _advance(self, run_id: UUID) -> None:
+        for alone in (False, True):
+            async with self._gate.enter(alone=alone) as let_others_in:
+                if self._stopping.is_set():
+                    return
+                lease = await in_database(leases.take, run_id, alone=alone)
+                if isinstance(lease, Lease):
+                    await self._hold(lease, let_others_in)
+                if lease is not Refused.NEEDS_SOLITUDE:
+                    return
+
+    async def _hold(self, lease: Lease, on_progress: Callable[[], None]) -> None:
+        run = lease.run
+        key = (run.pk, run.fence)
+        held = self._held[key] = _Held(asyncio.create_task(self._drive(lease, on_progress)))
+        await asyncio.wait([held.task])
+        if held.journal is not None:
+            await held.journal.close()
+        del self._held[key]
+        failure = (held.journal and held.journal.failure) or (None if held.task.cancelled() else held.task.exception())
+        if failure is not None and not isinstance(failure, LeaseLost):
+            logger.warning("Run %s will resume from its last commit: %r", run.pk, failure)
+            self._to_hand_back[key] = min(2.0 ** min(run.resends, 10) - 1, _MAX_BACK_OFF)
+        elif held.task.cancelled():
+            self._to_hand_back[key] = 0
+
+    async def _drive(self, lease: Lease, on_progress: Callable[[], None]) -> None:
+        run = lease.run
+        compiled = await in_database(_compile_or_fail, lease)
+        if compiled is not None:
+            journal = self._held[run.pk, run.fence].journal = Journal(lease, compiled.name, on_progress)
+            await drive(compiled.graph, journal)
+
+    def _keep_leases(self) -> None:
+        renewed_at = monotonic()
+        while not self._stopped.wait(_WATCH_INTERVAL):
+            renewing = monotonic() - renewed_at > settings.LEASE_SECONDS / 5
+            try:
+                with_connection(self._check_leases, renewing)
+            except Exception as error:
+                logger.warning("Cannot renew leases: %r", error)
+            else:
+                renewed_at = monotonic() if renewing else renewed_at
+
+    def _check_leases(self, renewing: bool) -> None:
+        self._hand_back()
+        held = self._held.copy()
+        fences = dict(sorted(held))  # the newest lease of each run
+        if not fences:
+            return
+        if renewing:
+            leases.renew(fences)
+        ours = leases.still_held(fences)
+        for (run_id, fence), each in held.items():
+            if run_id not in ours or fences[run_id] != fence:
+                shared_loop().call_soon_threadsafe(each.task.cancel)
+
+    def _hand_back(self) -> None:
+        for (run_id, fence), delay in self._to_hand_back.copy().items():
+            leases.hand_back(run_id, fence, delay=delay)
+            self._to_hand_back.pop((run_id, fence), None)
+
+    def _keep_sweeping(self) -> None:
+        while not self._stopping.is_set():
+            waits.deadline_added.clear()
+            pause = sweep.INTERVAL
+            try:
+                pause = with_connection(sweep.sweep)
+            except Exception as error:
+                logger.warning("The sweep failed and will be tried again: %r", error)
+            waits.deadline_added.wait(pause)
+
+    def stop(self) -> None:
+        """Let calls in flight finish if they are quick, then hand every run to the other workers."""
+        if self._stopping.is_set():
+            return
+        self._stopping.set()
+        asyncio.run_coroutine_threadsafe(self._wind_down(), shared_loop()).result()
+        self._stopped.set()
+        with suppress(Exception):  # the leases then simply expire
+            with_connection(self._hand_back)
+
+    async def _wind_down(self) -> None:
+        grace_ends = monotonic() + _GRACE_SECONDS
+        while self._gate.occupied:
+            for held in self._held.values():
+                if held.journal is not None:
+                    held.journal.stopping = True
+                if held.journal is None or held.journal.is_between_calls or monotonic() > grace_ends:
+                    held.task.cancel()
+            await asyncio.sleep(0.02)
+
+
+def _compile_or_fail(lease: Lease) -> Compiled | None:
+    try:
+        return compiled_version(lease.run.version_id)
+    except Refusal as refusal:  # a node kind has been removed since the version was published
+        with write_transaction():
+            run = dispatch.lock_run(lease.run.pk)
+            if run.fence == lease.run.fence:
+                control.stop(run, RunStatus.FAILED, str(refusal))
+        return None

@@ -1,0 +1,1 @@
+"""The web process: the ASGI application, the page that loads the front end, and `serve`."""

@@ -1,0 +1,81 @@
+"""The rules for changing a workflow."""
+
+from uuid import UUID
+
+from django.db.models import Max
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from designer.accounts.models import User
+from designer.common.database import write_transaction
+from designer.common.errors import Conflict
+from designer.common.jsontext import Json
+from designer.workflows.compiler import compile_analysis
+from designer.workflows.document import read_document
+from designer.workflows.models import Version, Workflow
+from designer.workflows.validation import Analysis
+
+
+def create(document: Json, user: User) -> Workflow:
+    name = read_document(document).name
+    with write_transaction():
+        return Workflow.objects.create(name=name, document=document, owner=user, updated_by=user)
+
+
+def _locked_at(workflow_id: UUID, revision: int) -> Workflow:
+    workflow = get_object_or_404(Workflow.objects.select_for_update(no_key=True).defer("document"), pk=workflow_id)
+    if workflow.revision != revision:
+        saved_by = workflow.updated_by.get_full_name()
+        raise Conflict(
+            f"The draft is at revision {workflow.revision}, saved by {saved_by}, not at revision {revision}.",
+            revision=workflow.revision,
+            saved_by=saved_by,
+        )
+    return workflow
+
+
+def save(workflow_id: UUID, revision: int, document: Json, user: User) -> Workflow:
+    name = read_document(document).name
+    with write_transaction():
+        workflow = _locked_at(workflow_id, revision)
+        workflow.name, workflow.document, workflow.revision = name, document, revision + 1
+        workflow.updated_by, workflow.updated_at = user, timezone.now()
+        workflow.save()
+    return workflow
+
+
+def _new_version(workflow: Workflow, number: int | None, user: User) -> Version:
+    return Version.objects.create(
+        workflow=workflow, number=number, revision=workflow.revision, document=workflow.document, created_by=user
+    )
+
+
+def _require_runnable(workflow: Workflow) -> None:
+    compile_analysis(Analysis(read_document(workflow.document)))
+
+
+def publish(workflow: Workflow, user: User, revision: int | None = None) -> Version:
+    """Make the draft the version that runs. With `revision`, only if nobody has saved since."""
+    _require_runnable(workflow)
+    with write_transaction():
+        _locked_at(workflow.pk, workflow.revision)
+        if revision is not None:
+            _locked_at(workflow.pk, revision)
+        latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
+        version = _new_version(workflow, latest + 1, user)
+        Workflow.objects.filter(pk=workflow.pk).update(published=version)
+    return version
+
+
+def version_to_run(workflow: Workflow, user: User, test: bool) -> UUID:
+    if not test:
+        if workflow.published_id is None:
+            raise Conflict('This workflow has not been published. Publish it, or send "test": true to run the draft.')
+        return workflow.published_id
+    workflow.refresh_from_db(fields=["document", "revision"])
+    known = workflow.versions.filter(number=None, revision=workflow.revision).values_list("pk", flat=True).first()
+    if known is not None:
+        return known
+    _require_runnable(workflow)
+    with write_transaction():
+        return _new_version(workflow, None, user).pk

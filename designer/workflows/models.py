@@ -1,0 +1,34 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+
+from designer.accounts.models import User
+from designer.common.fields import JSONTextField
+
+
+class Workflow(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    name = models.CharField(max_length=200)
+    document = JSONTextField()  # the draft
+    revision = models.PositiveIntegerField(default=1)
+    published = models.ForeignKey("Version", models.SET_NULL, null=True, related_name="+")
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    updated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class Version(models.Model):
+    """A draft as it was at one revision. It never changes. One made for a test has no number."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    workflow = models.ForeignKey(Workflow, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField(null=True)
+    revision = models.PositiveIntegerField()
+    document = JSONTextField()
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workflow", "number"], name="one_version_per_number")]
