@@ -8,9 +8,17 @@ import pydantic_core
 Json = Any
 
 
+class Unwritable(ValueError):
+    """The value has a lone surrogate, or more than 255 levels."""
+
+
 def dump(value: Json) -> str:
-    """Compact JSON on one line. Raises `ValueError` for a lone surrogate or nesting beyond 255 levels."""
-    return pydantic_core.to_json(value).decode()
+    """Compact JSON on one line."""
+    try:
+        return pydantic_core.to_json(value).decode()
+    except ValueError as error:
+        cause = "is nested too deeply" if "depth" in str(error) else "holds text that is not valid Unicode"
+        raise Unwritable(f"The value {cause}.") from error
 
 
 def load(text: str) -> Json:

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any, Protocol
 from uuid import UUID, uuid5
 
-from designer.common.jsontext import Json
+from designer.common.jsontext import Json, Unwritable
 from designer.expressions import Expression, ExpressionError, Scope
 from designer.nodes.errors import NodeError
 from designer.nodes.messages import Message, Visit
@@ -63,7 +63,7 @@ class NodeContext:
             return expression.evaluate(
                 Scope({"input": self.input, "nodes": nodes, "vars": {}, "run": self._services.facts})
             )
-        except ExpressionError as error:
+        except (ExpressionError, Unwritable) as error:
             raise NodeError(str(error)) from error
 
     async def seconds(self, setting: Expression) -> float:

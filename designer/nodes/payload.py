@@ -30,9 +30,8 @@ class Payload:
     def of(cls, value: Json) -> Self:
         try:
             text = jsontext.dump(value)
-        except ValueError as error:
-            cause = "is nested too deeply" if "depth" in str(error) else "holds text that is not valid Unicode"
-            raise NodeError(f"The value {cause}.") from error
+        except jsontext.Unwritable as error:
+            raise NodeError(str(error)) from error
         raw = text.encode()
         if len(raw) > MAX_BYTES:
             raise NodeError(
