@@ -12,7 +12,7 @@ def callable_name(function: Callable[..., Any]) -> str:
     return getattr(function, "__name__", type(function).__name__)
 
 
-def resolve(annotation: Any, function: Callable[..., Any]) -> Any:
+def resolve(annotation: Any, function: Callable[..., Any], *, extras: bool = False) -> Any:
     """Evaluate an annotation that is, or contains, text. Call this while `function` is being decorated.
 
     Classes defined inside a function are visible only in the frames that are applying the decorator.
@@ -22,7 +22,7 @@ def resolve(annotation: Any, function: Callable[..., Any]) -> Any:
     module = getattr(inspect.unwrap(function), "__globals__", {})
     holder = SimpleNamespace(__annotations__={"value": annotation})
     try:
-        return get_type_hints(holder, module)["value"]
+        return get_type_hints(holder, module, include_extras=extras)["value"]
     except NameError:
         pass
     scopes: list[Any] = []
@@ -32,6 +32,6 @@ def resolve(annotation: Any, function: Callable[..., Any]) -> Any:
             scopes.append(frame.f_locals)
         frame = frame.f_back
     try:
-        return get_type_hints(holder, module, ChainMap(*scopes))["value"]
+        return get_type_hints(holder, module, ChainMap(*scopes), extras)["value"]
     except NameError as error:
         raise ValueError(f"{callable_name(function)}: cannot resolve {annotation!r}: {error}.") from error

@@ -42,6 +42,8 @@ def _convert(value: Any, cls: Any, args: tuple[Any, ...]) -> Any:
         return cls(value)
     if isinstance(value, str) and hasattr(cls, "from_text"):
         return cls.from_text(value)
+    if isinstance(value, bool) and hasattr(cls, "from_bool"):
+        return cls.from_bool(value)
     if isinstance(value, Mapping):
         return _from_mapping(value, cls, args)
     if isinstance(value, list | tuple | set | frozenset):

@@ -4,8 +4,13 @@ WorkflowException
     WorkflowValidationError
         EdgeDuplicationError, TypeCompatibilityError, GraphConnectivityError
     WorkflowRunnerException
-        WorkflowConvergenceException, WorkflowCheckpointException,
-        StateConflictError, JoinDeadlockError
+        WorkflowConvergenceException, StateConflictError, JoinDeadlockError
+        WorkflowCheckpointException
+            ReplayMismatchError
+AgentError
+    ModelError
+        ModelRefusalError, TruncatedReplyError, BrokenStreamError
+    StructuredOutputError
 """
 
 from collections.abc import Sequence
@@ -16,7 +21,7 @@ from runtime.typecheck import type_name
 
 
 class WorkflowException(Exception):
-    """The base of every error that the engine defines."""
+    """The base of the errors in building and running workflows."""
 
 
 class ValidationTypeEnum(Enum):
@@ -82,9 +87,42 @@ class WorkflowCheckpointException(WorkflowRunnerException):
     """A checkpoint could not be saved, found, read or applied."""
 
 
+class ReplayMismatchError(WorkflowCheckpointException, ValueError):
+    """A run cannot be replayed, because a recorded step or an answered question has changed."""
+
+
 class StateConflictError(WorkflowRunnerException):
     """Two executors wrote different values to one state key in one superstep."""
 
 
 class JoinDeadlockError(WorkflowRunnerException):
     """Joins hold messages and each waits for another."""
+
+
+class AgentError(Exception):
+    """An agent could not give an answer."""
+
+
+class ModelError(AgentError):
+    """A model call failed. `status` and `retry_after` (seconds) are set when the server gave them."""
+
+    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+
+
+class ModelRefusalError(ModelError):
+    """The model, or a content filter, declined to answer."""
+
+
+class TruncatedReplyError(ModelError):
+    """The reply reached the token limit."""
+
+
+class BrokenStreamError(ModelError):
+    """A streamed reply stopped before its end."""
+
+
+class StructuredOutputError(AgentError):
+    """No reply fitted the requested schema."""

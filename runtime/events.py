@@ -8,6 +8,8 @@ from typing import Any, Generic, Self
 
 from typing_extensions import TypeVar
 
+from runtime.copying import snapshot
+
 DataT = TypeVar("DataT", default=Any)
 
 
@@ -120,6 +122,14 @@ class WorkflowEvent(Generic[DataT]):
         return cls("warning", message, executor_id, FRAMEWORK, details=details)
 
     @classmethod
+    def output(cls, executor_id: str, data: Any) -> Self:
+        return cls("output", data, executor_id, FRAMEWORK)
+
+    @classmethod
+    def intermediate(cls, executor_id: str, data: Any) -> Self:
+        return cls("intermediate", data, executor_id, FRAMEWORK)
+
+    @classmethod
     def superstep_started(cls, iteration: int) -> Self:
         return cls("superstep_started", None, None, FRAMEWORK, iteration)
 
@@ -146,7 +156,7 @@ class WorkflowEvent(Generic[DataT]):
 
 Emit = Callable[[WorkflowEvent], None]
 
-_ENGINE_ONLY = frozenset({"started", "status", "failed", "output", "intermediate", "request_info"})
+_ENGINE_ONLY = frozenset({"started", "status", "failed", "output", "intermediate", "request_info", "request_withdrawn"})
 
 
 def as_custom_event(event: WorkflowEvent, executor_id: str) -> WorkflowEvent:
@@ -154,4 +164,12 @@ def as_custom_event(event: WorkflowEvent, executor_id: str) -> WorkflowEvent:
     if event.type in _ENGINE_ONLY:
         message = f"'{executor_id}' tried to add a '{event.type}' event, which only the engine makes. It was ignored."
         return WorkflowEvent.warning(message, code="ReservedEvent", executor_id=executor_id)
-    return event
+    return WorkflowEvent(
+        event.type,
+        snapshot(event.data),
+        event.executor_id or executor_id,
+        EXECUTOR,
+        event.iteration,
+        event.state,
+        event.details,
+    )

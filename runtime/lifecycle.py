@@ -1,23 +1,11 @@
-"""What `run()` does for both kinds of workflow: one call at a time, with its opening and closing events."""
+"""One `run()` call, with its opening and closing events."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from typing import Any, Self
+from collections.abc import Awaitable, Callable
+from typing import Self
 
-from runtime.errors import WorkflowException
 from runtime.events import Emit, WorkflowErrorDetails, WorkflowEvent, WorkflowRunState
 from runtime.result import WorkflowRunResult
-from runtime.stream import ResponseStream
-
-EventStream = ResponseStream[WorkflowEvent, WorkflowRunResult]
-
-
-def check_input_mode(message: Any, responses: Mapping[str, Any] | None, checkpoint_id: str | None) -> None:
-    resuming = responses is not None or checkpoint_id is not None
-    if message is not None and resuming:
-        raise ValueError("A message starts a run, so it cannot come with responses or a checkpoint_id.")
-    if message is None and not resuming:
-        raise ValueError("Give run() a message, responses or a checkpoint_id. None cannot be a message.")
 
 
 class Call:
@@ -35,10 +23,11 @@ class Call:
         self.failed_executor_id: str | None = None
 
     @classmethod
-    def unobserved(cls) -> Self:
+    def unobserved(cls, streaming: bool = False) -> Self:
         """A call that keeps nothing, for a run whose host takes the events."""
         call = cls(include_status=False)
         call.emit = lambda event: None
+        call.streaming = streaming
         return call
 
     def _keep_and_push(self, event: WorkflowEvent) -> None:
@@ -67,58 +56,17 @@ class Call:
     def result(self) -> WorkflowRunResult:
         return WorkflowRunResult(self._events, self._statuses)
 
-
-Work = Callable[[Call], Awaitable[WorkflowRunState]]
-# Checks and applies a call's input. What it raises refuses the call; what `Work` raises fails the run.
-Prepare = Callable[[], Awaitable[Work]]
-
-
-class Runnable:
-    """The base of graph and functional workflows."""
-
-    _overlap_error: type[Exception] = WorkflowException
-    _running: asyncio.Task[Any] | None = None
-    _last_call: Call | None = None
-    name: str
-
-    @property
-    def status(self) -> WorkflowRunState:
-        return (self._last_call and self._last_call.state) or WorkflowRunState.IDLE
-
-    def _launch(
-        self, prepare: Prepare, stream: bool, include_status: bool
-    ) -> EventStream | Coroutine[Any, Any, WorkflowRunResult]:
-        if stream:
-            return ResponseStream(lambda push: self._perform(prepare, Call(include_status, push)))
-        return self._perform(prepare, Call(include_status))
-
-    async def _perform(self, prepare: Prepare, call: Call) -> WorkflowRunResult:
-        task = asyncio.current_task()
-        earlier = self._running
-        if earlier is not None and earlier is not task and earlier.cancelling():
-            await asyncio.wait([earlier])  # a dropped stream is still winding down
-        if self._running is not None:
-            raise self._overlap_error(
-                f"Workflow '{self.name}' is already running. Build one instance for each concurrent run."
-            )
-        self._running = task
+    async def report(self, work: Callable[["Call"], Awaitable[WorkflowRunState]]) -> None:
+        """Do the work between the opening and closing events."""
+        self.stream_only(WorkflowEvent.started())
+        self.enter(WorkflowRunState.IN_PROGRESS)
         try:
-            await self._report(await prepare(), call)
-        finally:
-            self._running = None
-        return call.result()
-
-    async def _report(self, work: Work, call: Call) -> None:
-        self._last_call = call
-        call.stream_only(WorkflowEvent.started())
-        call.enter(WorkflowRunState.IN_PROGRESS)
-        try:
-            call.enter(await work(call))
+            self.enter(await work(self))
         except asyncio.CancelledError:
-            call.enter(WorkflowRunState.CANCELLED)
+            self.enter(WorkflowRunState.CANCELLED)
             raise
         except Exception as error:
-            details = WorkflowErrorDetails.from_exception(error, executor_id=call.failed_executor_id)
-            call.emit(WorkflowEvent.failed(details))
-            call.enter(WorkflowRunState.FAILED)
+            details = WorkflowErrorDetails.from_exception(error, executor_id=self.failed_executor_id)
+            self.emit(WorkflowEvent.failed(details))
+            self.enter(WorkflowRunState.FAILED)
             raise

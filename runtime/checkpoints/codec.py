@@ -8,15 +8,19 @@ from math import isfinite
 from types import NoneType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
+from typing_extensions import is_typeddict
+
 from runtime.checkpoints.forms import STANDARD_FORMS, Form, class_form, class_tag
 from runtime.coercion import field_types
 from runtime.errors import WorkflowCheckpointException
+from runtime.events import WorkflowEvent
 from runtime.typecheck import is_union, type_name, unwrapped
 
 Json = Any
 ClassT = TypeVar("ClassT", bound=type)
 
 _TAG, _VALUE = "$", "v"
+_REQUEST = "request_info"
 _VERBATIM = frozenset({str, int, bool, NoneType})
 _all_verbatim = _VERBATIM.issuperset
 _all_text = frozenset({str}).issuperset
@@ -34,13 +38,19 @@ class Codec:
     """Encodes and decodes the values of one workflow."""
 
     def __init__(self, annotations: Iterable[Any] = ()) -> None:
-        self._unread = list(annotations)  # read on first need: most runs hold only plain data
+        self._unread = [annotations]  # read on first need: most runs hold only plain data
+        self._learnt_from: set[str] = set()
         self._forms: dict[type, Form] = {}
         self._classes: dict[str, type] = {}
 
     def learn(self, annotations: Iterable[Any]) -> None:
         """Allow the classes that these annotations mention, with their fields' and their subclasses."""
-        self._unread.extend(annotations)
+        self._unread.append(annotations)
+
+    def learn_once(self, source: str, annotations: Iterable[Any]) -> None:
+        if source not in self._learnt_from:
+            self._learnt_from.add(source)
+            self.learn(annotations)
 
     def add(self, cls: type, form: Form) -> None:
         self._forms[cls] = form
@@ -69,6 +79,9 @@ class Codec:
             return [item if type(item) in _VERBATIM else self._encode(item) for item in value]
         if kind in _VERBATIM or (kind is float and isfinite(value)):
             return value
+        if kind is WorkflowEvent and value.type == "request_info":
+            asked = [value.request_id, value.source_executor_id, self._encode(value.data)]
+            return {_TAG: _REQUEST, _VALUE: [*asked, self.encode_type(value.response_type)]}
         form = self._form_of(kind)
         try:
             parts = form.split(value)
@@ -86,6 +99,9 @@ class Codec:
         if _TAG not in data:
             return {key: self.decode(item) for key, item in data.items()}
         tag = data[_TAG]
+        if tag == _REQUEST:
+            request_id, source, asked, response_type = data[_VALUE]
+            return WorkflowEvent.request_info(request_id, source, self.decode(asked), self.decode_type(response_type))
         form = _STANDARD_BY_TAG.get(tag) or self._form_of(self._class_of(tag))
         try:
             return form.join(data[_VALUE] if form.is_json else self.decode(data[_VALUE]))
@@ -102,7 +118,7 @@ class Codec:
             return ["Literal", *map(self.encode, args)]
         if args:
             return [self.encode_type(origin), *map(self.encode_type, args)]
-        cls = origin or annotation
+        cls = dict if is_typeddict(annotation) else origin or annotation
         return _BARE_TYPE_NAMES.get(cls) or self._form_of(cls).tag
 
     def decode_type(self, data: Json) -> Any:
@@ -145,7 +161,8 @@ class Codec:
     def _read_annotations(self) -> None:
         if self is not _registered:
             _registered._read_annotations()
-        unread, self._unread = self._unread, []
+        # Reversed, so that what was named first is read first.
+        unread, self._unread = [each for named in self._unread for each in named][::-1], []
         for cls in list(self._forms):
             unread.extend(_subclasses(cls))  # they may have been defined since the last look
         while unread:
@@ -194,7 +211,7 @@ def register_checkpoint_type(
     field-by-field form; `encode` must give JSON that nothing changes afterwards.
     """
     tag = name or class_tag(cls)
-    if tag in _BARE_TYPES:
+    if tag in _BARE_TYPES or tag == _REQUEST:
         raise ValueError(f"The name '{tag}' is taken by a built-in type.")
     if (encode is None) != (decode is None):
         raise ValueError("Give both encode and decode, or neither.")

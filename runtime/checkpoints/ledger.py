@@ -1,9 +1,11 @@
 """A run's durable state as named JSON entries, and what has changed in them."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, Protocol, Self
+from urllib.parse import quote
 
 from runtime.checkpoints.codec import Codec, Json
+from runtime.copying import snapshot
 
 Entries = dict[str, Json]
 # Entries that were added or replaced; None marks one that was removed.
@@ -15,26 +17,46 @@ class Recordable(Protocol):
         """The entry's JSON, never None. It must not reflect changes made since it was put."""
 
 
-class Value:
-    """An entry that is just a value. The ledger must be the only one to hold it."""
+_UNSET: Any = object()
 
-    __slots__ = ("value",)
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+class Stored:
+    """A recorded value: a private copy of it or, after a restore, its JSON, decoded only when needed."""
+
+    __slots__ = ("_json", "_value")
+
+    def __init__(self, value: Any = _UNSET, json: Json = _UNSET) -> None:
+        self._value = value
+        self._json = json
+
+    @classmethod
+    def of(cls, value: Any) -> Self:
+        return cls(snapshot(value))
+
+    @classmethod
+    def field(cls, entry: Mapping[str, Json], name: str) -> Self | None:
+        return cls(json=entry[name]) if name in entry else None
+
+    def get(self, codec: Codec) -> Any:
+        """A new copy of the value."""
+        return codec.decode(self._json) if self._value is _UNSET else snapshot(self._value)
+
+    def json(self, codec: Codec) -> Json:
+        return self._json if self._value is _UNSET else codec.encode(self._value)
 
     def to_entry(self, codec: Codec) -> Json:
-        return {"value": codec.encode(self.value)}
+        return {"value": self.json(codec)}
 
 
 class Ledger:
     """Encodes only when asked, so an entry that comes and goes between two commits costs nothing."""
 
-    __slots__ = ("_pending", "codec", "entries")
+    __slots__ = ("_pending", "_sections", "codec", "entries")
 
     def __init__(self, entries: Mapping[str, Json] | None = None) -> None:
         self.entries: Entries = dict(entries) if entries else {}  # as of the last `take`
         self._pending: dict[str, Recordable | None] = {}
+        self._sections: dict[str, Section] = {}
         self.codec = _PLAIN  # the workflow that runs on this ledger puts its own here
 
     def put(self, key: str, item: Recordable) -> None:
@@ -45,6 +67,11 @@ class Ledger:
             self._pending[key] = None
         else:
             self._pending.pop(key, None)
+
+    def section(self, name: str) -> "Section":
+        if name not in self._sections:
+            self._sections[name] = Section(self, name)
+        return self._sections[name]
 
     @property
     def changed(self) -> bool:
@@ -59,7 +86,46 @@ class Ledger:
         return changes
 
 
+class _WithCodec(NamedTuple):
+    item: Recordable
+    codec: Codec
+
+    def to_entry(self, codec: Codec) -> Json:
+        return self.item.to_entry(self.codec)
+
+
+class Section(Ledger):
+    """The entries of a ledger under one name. `entries` has those that were stored when it was opened."""
+
+    __slots__ = ("_keys", "_name", "_parent", "_prefix", "tenant")
+
+    def __init__(self, parent: Ledger, name: str) -> None:
+        self._prefix = quote(name, safe=":") + "/"  # quoted, so that no section lies inside another by its name
+        super().__init__(dict(entries_under(parent.entries, self._prefix)))
+        self.codec = parent.codec
+        self._parent, self._name = parent, name
+        self._keys = set(self.entries)
+        self.tenant: Any = None  # the live object that these entries describe
+
+    def put(self, key: str, item: Recordable) -> None:
+        self._keys.add(key)
+        self._parent.put(self._prefix + key, _WithCodec(item, self.codec))
+
+    def drop(self, key: str) -> None:
+        self._keys.discard(key)
+        self._parent.drop(self._prefix + key)
+
+    def discard(self) -> None:
+        for key in list(self._keys):
+            self.drop(key)
+        del self._parent._sections[self._name]
+
+
 _PLAIN = Codec()
+
+
+def entries_under(entries: Entries, prefix: str) -> Iterator[tuple[str, Json]]:
+    return ((key[len(prefix) :], entry) for key, entry in entries.items() if key.startswith(prefix))
 
 
 def _apply(entries: Entries, changes: Changes) -> None:

@@ -1,13 +1,13 @@
 """The checkpoint: one moment of a run, for graph and functional workflows alike."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from time import time
 from typing import Any, Self
 
 from runtime.checkpoints.codec import Codec, Json
-from runtime.checkpoints.ledger import Changes, Entries, fold_changes
+from runtime.checkpoints.ledger import Changes, Entries, entries_under, fold_changes
 from runtime.copying import clone
 from runtime.errors import WorkflowCheckpointException
 from runtime.events import WorkflowEvent
@@ -16,10 +16,6 @@ FORMAT_VERSION = "1.0"
 
 # Prefixes of entry names that both kinds of workflow use.
 STATE, REQUEST, INVOCATION = "state:", "request:", "invocation:"
-
-
-def entries_under(entries: Entries, prefix: str) -> Iterator[tuple[str, Json]]:
-    return ((key[len(prefix) :], entry) for key, entry in entries.items() if key.startswith(prefix))
 
 
 def request_entry(event: WorkflowEvent, codec: Codec) -> Json:
@@ -109,7 +105,7 @@ class WorkflowCheckpoint:
         for _, entry in entries_under(self.entries, INVOCATION):
             if "sent" in entry:
                 messages.setdefault(entry["executor"], []).extend(self._codec.decode(m[0]) for m in entry["sent"])
-            else:
+            elif "suspended" not in entry:
                 messages.setdefault(entry["sources"][0], []).append(self._codec.decode(entry["data"]))
         return messages
 

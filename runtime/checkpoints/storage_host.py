@@ -32,6 +32,8 @@ class StorageHost:
         """A checkpoint holds no past events."""
 
     async def commit(self) -> None:
+        if not self.ledger.changed and self._history and not self._in_order.locked():
+            return
         async with self._in_order:
             if self.ledger.changed or not self._history:
                 await self._save(self._next_checkpoint())

@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import Any, Literal, Self
 from uuid import uuid4
 
+from runtime.agents.base import SupportsAgentRun
+from runtime.agents.executor import AgentExecutor
 from runtime.checkpoints.storage import CheckpointStorage
 from runtime.graph import validation
 from runtime.graph.edges import (
@@ -14,6 +16,7 @@ from runtime.graph.edges import (
     Default,
     EdgeGroup,
     FanInEdgeGroup,
+    FanOutEdgeGroup,
     JoinEdgeGroup,
     MultiSelectionEdgeGroup,
     Selection,
@@ -23,9 +26,13 @@ from runtime.graph.edges import (
 from runtime.graph.executor import Executor
 from runtime.graph.graph import Graph
 from runtime.graph.state import Reducer
+from runtime.graph.subworkflow import WorkflowExecutor
 from runtime.graph.workflow import Workflow
+from runtime.runnable import Runnable
 
 logger = logging.getLogger("runtime")
+
+Node = Executor | SupportsAgentRun | Runnable
 
 
 class WorkflowBuilder:
@@ -37,10 +44,10 @@ class WorkflowBuilder:
         name: str | None = None,
         description: str | None = None,
         *,
-        start_executor: Executor,
+        start_executor: Node,
         checkpoint_storage: CheckpointStorage | None = None,
-        output_from: Sequence[Executor] | Literal["all"] | None = None,
-        intermediate_output_from: Sequence[Executor] | Literal["all", "all_other"] | None = None,
+        output_from: Sequence[Node] | Literal["all"] | None = None,
+        intermediate_output_from: Sequence[Node] | Literal["all", "all_other"] | None = None,
         reducers: Mapping[str, Reducer] | None = None,
     ) -> None:
         if max_iterations < 1:
@@ -51,6 +58,7 @@ class WorkflowBuilder:
         self._storage = checkpoint_storage
         self._reducers = reducers or {}
         self._executors: dict[str, Executor] = {}
+        self._wrappers: dict[int, Executor] = {}
         self._groups: list[EdgeGroup] = []
         self._start_id = self._register(start_executor)
         self._outputs = self._selection("output_from", output_from, ("all",))
@@ -59,9 +67,16 @@ class WorkflowBuilder:
         )
 
     def _as_executor(self, candidate: Any) -> Executor:
-        if not isinstance(candidate, Executor):
-            raise TypeError(f"Expected an Executor, got {type(candidate).__name__}.")
-        return candidate
+        if isinstance(candidate, Executor):
+            return candidate
+        if id(candidate) not in self._wrappers:
+            if isinstance(candidate, Runnable):
+                self._wrappers[id(candidate)] = WorkflowExecutor(candidate, candidate.name, propagate_request=True)
+            elif isinstance(candidate, SupportsAgentRun):
+                self._wrappers[id(candidate)] = AgentExecutor(candidate)
+            else:
+                raise TypeError(f"Expected an executor, an agent or a built workflow, got {type(candidate).__name__}.")
+        return self._wrappers[id(candidate)]
 
     def _register(self, candidate: Any) -> str:
         executor = self._as_executor(candidate)
@@ -85,27 +100,25 @@ class WorkflowBuilder:
         self._groups.append(group)
         return self
 
-    def add_edge(self, source: Executor, target: Executor, condition: Condition | None = None) -> Self:
+    def add_edge(self, source: Node, target: Node, condition: Condition | None = None) -> Self:
         """Deliver the messages that `target` accepts and for which `condition` holds."""
         return self._add(SingleEdgeGroup(self._register(source), self._register(target), condition))
 
-    def add_chain(self, executors: Sequence[Executor]) -> Self:
+    def add_chain(self, executors: Sequence[Node]) -> Self:
         for source, target in pairwise(self._register_several(executors, "A chain")):
             self._add(SingleEdgeGroup(source, target, None))
         return self
 
-    def add_fan_out_edges(self, source: Executor, targets: Sequence[Executor]) -> Self:
+    def add_fan_out_edges(self, source: Node, targets: Sequence[Node]) -> Self:
         """Deliver each message to every target that accepts it."""
-        return self._add(EdgeGroup([self._register(source)], self._register_several(targets, "A fan-out")))
+        return self._add(FanOutEdgeGroup([self._register(source)], self._register_several(targets, "A fan-out")))
 
-    def add_multi_selection_edge_group(
-        self, source: Executor, targets: Sequence[Executor], selection_func: Selection
-    ) -> Self:
+    def add_multi_selection_edge_group(self, source: Node, targets: Sequence[Node], selection_func: Selection) -> Self:
         """Deliver each message to the targets whose ids `selection_func(message, target_ids)` gives."""
         source_id, target_ids = self._register(source), self._register_several(targets, "A multi-selection")
         return self._add(MultiSelectionEdgeGroup(source_id, target_ids, selection_func))
 
-    def add_switch_case_edge_group(self, source: Executor, cases: Sequence[Case | Default]) -> Self:
+    def add_switch_case_edge_group(self, source: Node, cases: Sequence[Case | Default]) -> Self:
         """Deliver each message to the first case that matches."""
         if len(cases) < 2 or sum(isinstance(case, Default) for case in cases) != 1:
             raise ValueError("A switch needs at least one Case and exactly one Default.")
@@ -115,11 +128,11 @@ class WorkflowBuilder:
         branches = [(case.condition if isinstance(case, Case) else None, self._register(case.target)) for case in cases]
         return self._add(SwitchCaseEdgeGroup(source_id, branches))
 
-    def add_fan_in_edges(self, sources: Sequence[Executor], target: Executor) -> Self:
+    def add_fan_in_edges(self, sources: Sequence[Node], target: Node) -> Self:
         """Deliver a list once every source has sent something."""
         return self._add(FanInEdgeGroup(self._register_several(sources, "A fan-in"), self._register(target)))
 
-    def add_join_edges(self, sources: Sequence[Executor], target: Executor, condition: Condition | None = None) -> Self:
+    def add_join_edges(self, sources: Sequence[Node], target: Node, condition: Condition | None = None) -> Self:
         """Deliver a list with one message from each source that sent one, once no other can still send."""
         source_ids = self._register_several(sources, "A join", least=1)
         return self._add(JoinEdgeGroup(source_ids, self._register(target), condition))

@@ -1,5 +1,6 @@
 """What a handler can do: send, yield, ask, and use state."""
 
+import asyncio
 import logging
 from typing import TYPE_CHECKING, Any, Generic, Never
 from uuid import uuid4
@@ -8,8 +9,12 @@ from typing_extensions import TypeVar
 
 from runtime.copying import IMMUTABLE, snapshot
 from runtime.events import FRAMEWORK, WorkflowEvent, as_custom_event
-from runtime.graph.invocation import Invocation, Request, Sent
+from runtime.graph.invocation import Invocation, Sent
 from runtime.graph.state import StateView
+from runtime.graph.suspension import InvocationStage
+from runtime.replay.execution import Execution
+from runtime.replay.scope import Scope, active_scope
+from runtime.run import Request
 
 if TYPE_CHECKING:
     from runtime.graph.run import GraphRun
@@ -23,7 +28,7 @@ WorkflowOutT = TypeVar("WorkflowOutT", default=Never)
 class WorkflowContext(Generic[OutT, WorkflowOutT]):
     """One attempt at one invocation. What it does takes effect only if the handler returns."""
 
-    __slots__ = ("_events", "_invocation", "_live", "_run", "_sent", "_state", "_yielded")
+    __slots__ = ("_events", "_execution", "_invocation", "_live", "_paused", "_run", "_sent", "_state", "_yielded")
 
     def __init__(self, run: "GraphRun", invocation: Invocation, live: bool = True) -> None:
         self._run = run
@@ -33,6 +38,8 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
         self._yielded: list[Any] = []
         self._events: list[WorkflowEvent] = []
         self._state: StateView | None = None
+        self._execution: Execution | None = None
+        self._paused = False
 
     async def send_message(self, message: OutT, target_id: str | None = None) -> None:
         """Queue a message for the next superstep. `target_id` picks one of the existing edges."""
@@ -49,26 +56,49 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
 
     async def request_info(self, request_data: Any, response_type: Any, *, request_id: str | None = None) -> None:
         """Ask the outside world. This returns at once; the answer goes to a `@response_handler`."""
-        executor, requests = self._invocation.executor, self._run.requests
+        executor = self._invocation.executor
         request_id = str(uuid4()) if request_id is None else request_id
-        if request_id in requests:
-            raise ValueError(f"The request id '{request_id}' is already waiting for an answer.")
+        request = Request(WorkflowEvent.request_info(request_id, executor.id, snapshot(request_data), response_type))
+        self._run.reserve(request)
         if not executor._takes_responses_to(request_data):
             logger.warning("'%s' has no @response_handler for %s.", executor.id, type(request_data).__name__)
-        event = WorkflowEvent.request_info(request_id, executor.id, snapshot(request_data), response_type)
-        # A second copy, so that a caller who edits the event does not edit the question.
-        requests[request_id] = Request(
-            WorkflowEvent.request_info(request_id, executor.id, snapshot(request_data), response_type)
-        )
-        self._emit(event)
+        self._emit(request.as_event())
+
+    async def ask(self, request_data: Any, response_type: Any, *, request_id: str | None = None) -> Any:
+        """Give the answer to a question, suspending this invocation until there is one.
+
+        The rest of the graph goes on meanwhile. The handler then runs again from its top; its agents'
+        finished calls and its earlier questions are not repeated.
+        """
+        scope = active_scope()
+        if scope is None or scope.execution is not self._execution:
+            raise RuntimeError("ctx.ask() works only while the handler that was given this context is running.")
+        return await scope.execution.ask(scope, request_data, response_type, request_id)
+
+    def _scope(self) -> Scope | None:
+        if self._execution is None:
+            if (
+                self._invocation.finished
+                or asyncio._get_running_loop() is not self._run.loop
+                or not asyncio.current_task()
+            ):
+                return None
+            stage = InvocationStage.of(self._run, self._invocation)
+            self._execution = Execution(stage.journal, stage)
+        return self._execution.root._scope()
+
+    async def _close(self, error: BaseException | None) -> bool:
+        """End the attempt. True if it paused at a question."""
+        if self._execution is not None and not isinstance(error, GeneratorExit):
+            self._paused = await self._execution.close(error)
+        return self._paused
 
     async def add_event(self, event: WorkflowEvent) -> None:
         self._emit(as_custom_event(event, self._invocation.executor.id))
 
     async def commit(self) -> None:
         """Make the run so far durable. Call it before an effect that a restart must not reach differently."""
-        if self._run.host is not None:
-            await self._run.host.commit()
+        await self._run.commit()
 
     def _emit(self, event: WorkflowEvent) -> None:
         self._events.append(event)

@@ -48,6 +48,10 @@ class EdgeGroup:
         """The names of the callables that decide, in their order."""
         return "" if self.condition is None else callable_name(self.condition)
 
+    def to_dict(self) -> dict[str, Any]:
+        edges = [{"source_id": source, "target_id": target} for source, target in self.pairs()]
+        return {"type": type(self).__name__, "edges": edges, "rule": self.rule() or None}
+
     def describe(self) -> str:
         rule = self.rule()
         ends = f"{', '.join(self.source_executor_ids)} -> {', '.join(self.target_executor_ids)}"
@@ -60,6 +64,10 @@ class SingleEdgeGroup(EdgeGroup):
     def __init__(self, source_id: str, target_id: str, condition: Condition | None) -> None:
         super().__init__([source_id], [target_id])
         self.condition = condition
+
+
+class FanOutEdgeGroup(EdgeGroup):
+    """Offers each message to every target."""
 
 
 class MultiSelectionEdgeGroup(EdgeGroup):

@@ -1,6 +1,6 @@
 """The executor: a unit of work that receives messages."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from runtime.graph.handlers import Signature
@@ -74,9 +74,17 @@ class Executor:
     def _takes_responses_to(self, request: Any) -> bool:
         return any(accepts_request(request) for accepts_request, _, _ in self._response_handlers)
 
-    def _annotations(self) -> list[Any]:
+    def _annotations(self) -> Iterator[Any]:
         """Every type that this executor names, which its checkpoints may therefore hold."""
-        return [each for known in self._signatures for each in (*known.accepts, *known.sends, *known.yields)]
+        for known in self._signatures:
+            yield from (*known.accepts, *known.sends, *known.yields)
+
+    def _code(self) -> list[Any]:
+        """The functions in which to look for further types."""
+        return [function for _, function in self._handlers]
+
+    def _on_withdrawal(self, request_id: str) -> Any:
+        """A message for this executor when one of its requests is withdrawn, if it needs one."""
 
     def _describe(self) -> Any:
         """JSON that must be unchanged for a checkpoint to be restored."""
@@ -100,6 +108,9 @@ class Executor:
 
     async def on_checkpoint_restore(self, state: dict[str, Any]) -> None:
         """Override to take back what `on_checkpoint_save` gave."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "type": self.type}
 
     def __repr__(self) -> str:
         return f"{self.type}(id={self.id!r})"

@@ -42,11 +42,15 @@ class FunctionExecutor(Executor):
             sends if output is None else declared_members(output, func),
             yields if workflow_output is None else declared_members(workflow_output, func),
         )
+        self._function = func
         self._only_handler = (_as_handler(func, takes_context), signature)
         super().__init__(callable_name(func) if id is None else id, retry=retry, timeout=timeout)
 
     def _declared_handlers(self) -> Iterable[tuple[Handler, Signature]]:
         return [self._only_handler]
+
+    def _code(self) -> list[Any]:
+        return [self._function]
 
 
 def _as_handler(func: Callable[..., Any], takes_context: bool) -> Handler:

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from runtime.checkpoints.codec import Codec, Json
+from runtime.discovery import named_types
 from runtime.graph.edges import EdgeGroup, FanInEdgeGroup
 from runtime.graph.executor import Executor
 from runtime.graph.state import Reducer
@@ -67,9 +68,14 @@ class Graph:
             self._inlets[join] = reached
         return self._inlets[join]
 
+    def annotations(self) -> Iterator[Any]:
+        for executor in self.executors.values():
+            yield from executor._annotations()
+        yield from named_types(function for executor in self.executors.values() for function in executor._code())
+
     @cached_property
     def codec(self) -> Codec:
-        return Codec(annotation for executor in self.executors.values() for annotation in executor._annotations())
+        return Codec(self.annotations())
 
     @cached_property
     def description(self) -> dict[str, Any]:

@@ -1,13 +1,13 @@
-"""The records that a run is made of: invocations, the messages they send and the requests they make."""
+"""The records that a run is made of: invocations and the messages they send."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from runtime.checkpoints.codec import Codec, Json
-from runtime.checkpoints.record import INVOCATION, request_entry
-from runtime.events import WorkflowEvent
+from runtime.checkpoints.record import INVOCATION
 
 if TYPE_CHECKING:
     from runtime.graph.executor import Executor, Handler
+    from runtime.graph.suspension import InvocationStage
 
 # (data, its snapshot, target id or None). The data is handed to a receiver, which may change it;
 # events and checkpoints use the snapshot.
@@ -17,19 +17,26 @@ Sent = tuple[Any, Any, str | None]
 Write = tuple[str] | tuple[str, Any]
 
 
-class Request(NamedTuple):
-    """An unanswered question."""
-
-    event: WorkflowEvent
-
-    def to_entry(self, codec: Codec) -> Json:
-        return request_entry(self.event, codec)
-
-
 class Invocation:
-    """One delivery to one executor: pending, then finished, then gone at the barrier."""
+    """One delivery to one executor: pending, then finished, then gone at the barrier.
 
-    __slots__ = ("answers", "data", "executor", "finished", "handler", "key", "seen", "sent", "sources", "writes")
+    One that waits for an answer is suspended: it sits out supersteps, then runs again from its top.
+    """
+
+    __slots__ = (
+        "answers",
+        "data",
+        "executor",
+        "finished",
+        "handler",
+        "key",
+        "seen",
+        "sent",
+        "sources",
+        "stage",
+        "suspended",
+        "writes",
+    )
 
     def __init__(
         self,
@@ -47,7 +54,8 @@ class Invocation:
         self.seen = seen
         self.sources = sources
         self.answers: tuple[str, Any] | None = None  # the id and data of the request that `data` answers
-        self.finished = False
+        self.finished = self.suspended = False
+        self.stage: InvocationStage | None = None
         self.sent: list[Sent] = []
         self.writes: list[Write] | None = None
 
@@ -66,4 +74,6 @@ class Invocation:
         entry = {"executor": self.executor.id, "sources": list(self.sources), "data": encode(self.seen)}
         if self.answers is not None:
             entry["answers"] = encode(list(self.answers))
+        if self.suspended:
+            entry["suspended"] = True
         return entry

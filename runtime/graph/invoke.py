@@ -8,6 +8,7 @@ from runtime.copying import snapshot
 from runtime.events import FRAMEWORK, WorkflowErrorDetails, WorkflowEvent
 from runtime.graph.context import WorkflowContext
 from runtime.graph.invocation import Invocation
+from runtime.replay.scope import current
 
 if TYPE_CHECKING:
     from runtime.graph.run import GraphRun
@@ -23,7 +24,18 @@ async def invoke(run: "GraphRun", invocation: Invocation) -> None:
     ctx: WorkflowContext[Any, Any] = WorkflowContext(run, invocation)
     try:
         if executor._retry_policy is None and executor._attempt_timeout is None and invocation.answers is None:
-            await invocation.handler(invocation.data, ctx)  # type: ignore[misc]
+            # `_attempt` with nothing to limit or repeat, inline because most invocations come this way.
+            token = current.set(ctx)
+            try:
+                await invocation.handler(invocation.data, ctx)  # type: ignore[misc]
+            except BaseException as error:
+                current.reset(token)
+                if not await ctx._close(error):
+                    raise
+            else:
+                current.reset(token)
+                if ctx._execution is not None:
+                    await ctx._close(None)
         else:
             ctx = await _attempts(run, invocation)
         if host is not None and id in run.graph.stateful:
@@ -38,6 +50,12 @@ async def invoke(run: "GraphRun", invocation: Invocation) -> None:
         raise
 
     # No await from here on: a host must see all of this invocation or none of it.
+    if invocation.stage is not None:
+        if ctx._paused:
+            _suspend(run, invocation, ctx)
+            return
+        invocation.stage.discard()
+        invocation.stage = None
     invocation.sent = sent = ctx._sent
     invocation.finished = True
     if ctx._state is not None and ctx._state.writes:
@@ -57,6 +75,14 @@ async def invoke(run: "GraphRun", invocation: Invocation) -> None:
     if host is not None:
         events.append(event)
         host.record(events)
+
+
+def _suspend(run: "GraphRun", invocation: Invocation, ctx: WorkflowContext[Any, Any]) -> None:
+    _withdraw_requests(run, ctx)
+    invocation.data = snapshot(invocation.seen)
+    invocation.suspended = True
+    run.suspended[invocation.number] = invocation
+    run.ledger.put(invocation.key, invocation)
 
 
 async def _attempts(run: "GraphRun", invocation: Invocation) -> WorkflowContext[Any, Any]:
@@ -89,7 +115,15 @@ async def _attempt(invocation: Invocation, ctx: WorkflowContext[Any, Any]) -> No
     assert invocation.handler is not None
     try:
         async with asyncio.timeout(executor._attempt_timeout) as limit:
-            await invocation.handler(*arguments)
+            token = current.set(ctx)
+            failure: BaseException | None = None
+            try:
+                await invocation.handler(*arguments)
+            except BaseException as error:
+                failure = error
+            current.reset(token)
+            if not await ctx._close(failure) and failure is not None:
+                raise failure
     except TimeoutError:
         if limit.expired():
             raise TimeoutError(f"'{executor.id}' did not finish within {executor._attempt_timeout:g} s.") from None
@@ -106,7 +140,7 @@ async def invoke_all(run: "GraphRun", invocations: list[Invocation]) -> None:
     """Executors run side by side, each taking its messages in order. A failure lets the others finish."""
     lanes: dict[str, list[Invocation]] = {}
     for invocation in invocations:
-        if not invocation.finished:
+        if not invocation.finished and not invocation.suspended:
             lanes.setdefault(invocation.executor.id, []).append(invocation)
     if not lanes:
         return

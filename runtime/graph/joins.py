@@ -34,13 +34,18 @@ class Joins:
         self.waiting: dict[FanInEdgeGroup, dict[str, deque[Held]]] = {}
 
     def hold(self, group: FanInEdgeGroup, number: int, source: str, data: Any, seen: Any) -> None:
+        held = self.keep(group, number, source, data, seen)
+        self._ledger.put(held.key, held)
+
+    def keep(self, group: FanInEdgeGroup, number: int, source: str, data: Any, seen: Any) -> Held:
+        """Queue a message that the ledger has already."""
         held = Held(f"{HELD}{number}", source, group.target_id, data, seen)
         queues = self.waiting.setdefault(group, {})
         if source in queues:
             queues[source].append(held)
         else:
             queues[source] = deque((held,))
-        self._ledger.put(held.key, held)
+        return held
 
     def release(self, active: set[str]) -> list[Firing]:
         """Fire what is ready. `active` has the executors with a pending message or an open request."""

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from runtime.checkpoints.codec import Json
-from runtime.checkpoints.ledger import Entries, Ledger
-from runtime.checkpoints.record import INVOCATION, REQUEST, STATE, entries_under, request_event
+from runtime.checkpoints.ledger import Entries, Ledger, entries_under
+from runtime.checkpoints.record import INVOCATION, STATE
 from runtime.checkpoints.storage_host import PROGRESS
 from runtime.copying import snapshot
 from runtime.errors import WorkflowCheckpointException
 from runtime.graph.edges import FanInEdgeGroup
 from runtime.graph.graph import Graph
-from runtime.graph.invocation import Invocation, Request
+from runtime.graph.invocation import Invocation
 from runtime.graph.joins import HELD
 from runtime.graph.run import EXECUTOR_STATE, GraphRun
 from runtime.graph.state import StateView
+from runtime.graph.suspension import JOURNAL, InvocationStage
 
 
 async def restore(graph: Graph, ledger: Ledger) -> GraphRun:
@@ -25,17 +26,22 @@ async def restore(graph: Graph, ledger: Ledger) -> GraphRun:
         run.iteration, run.input_iteration = progress["iteration"], progress["input_iteration"]
         run.last_number = progress["last_number"]
         run.state.values = {key: codec.decode(entry["value"]) for key, entry in entries_under(entries, STATE)}
-        for id, entry in entries_under(entries, REQUEST):
-            run.requests[id] = Request(request_event(id, entry, codec))
-        run.invocations = [_invocation(run, number, entry) for number, entry in _in_order(entries, INVOCATION)]
+        journals = {key.partition("/")[0] for key, _ in entries_under(entries, JOURNAL)}
+        for number, entry in _in_order(entries, INVOCATION):
+            invocation = _invocation(run, number, entry)
+            if invocation.suspended:
+                run.suspended[number] = invocation
+                continue
+            run.invocations.append(invocation)
+            if str(number) in journals:
+                InvocationStage.of(run, invocation)  # so that it is discarded when the invocation ends
         for number, entry in _in_order(entries, HELD):
             group = graph.group_between[entry["source"], entry["target"]]
             assert isinstance(group, FanInEdgeGroup)
-            run.joins.hold(group, number, entry["source"], *_data_and_snapshot(graph, entry["data"]))
+            run.joins.keep(group, number, entry["source"], *_data_and_snapshot(graph, entry["data"]))
         fields = [(graph.executors[id], codec.decode(e["value"])) for id, e in entries_under(entries, EXECUTOR_STATE)]
     except KeyError as error:
         raise WorkflowCheckpointException(f"The checkpoint does not fit this graph: {error} is missing.") from error
-    ledger.take()  # holding the joins' messages again changed nothing that is stored
     for executor, saved in fields:
         await executor.on_checkpoint_restore(saved)
     return run
@@ -73,5 +79,5 @@ def _invocation(run: GraphRun, number: int, entry: Json) -> Invocation:
             f"The checkpoint holds a {type(data).__name__} for '{executor.id}', which no longer accepts it."
         )
     pending = Invocation(number, executor, handler, data, seen, tuple(entry["sources"]))
-    pending.answers = answers
+    pending.answers, pending.suspended = answers, "suspended" in entry
     return pending

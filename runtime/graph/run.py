@@ -2,50 +2,50 @@
 
 import asyncio
 import logging
+from bisect import insort
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from runtime.checkpoints.codec import Codec, Json
-from runtime.checkpoints.ledger import Ledger, Value
-from runtime.checkpoints.record import REQUEST, STATE
+from runtime.checkpoints.ledger import Ledger, Stored
+from runtime.checkpoints.record import STATE
 from runtime.checkpoints.storage_host import PROGRESS
-from runtime.coercion import coerce
 from runtime.copying import snapshot
-from runtime.errors import JoinDeadlockError, WorkflowCheckpointException, WorkflowConvergenceException
-from runtime.events import FRAMEWORK, WorkflowEvent, WorkflowRunState
+from runtime.errors import JoinDeadlockError, WorkflowConvergenceException
+from runtime.events import FRAMEWORK, WorkflowEvent
 from runtime.graph.edges import FanInEdgeGroup, JoinEdgeGroup
 from runtime.graph.executor import Executor, Handler
 from runtime.graph.graph import Graph
-from runtime.graph.invocation import Invocation, Request
+from runtime.graph.invocation import Invocation
 from runtime.graph.invoke import invoke, invoke_all
 from runtime.graph.joins import Joins
 from runtime.graph.routing import Delivery, route
 from runtime.graph.state import ABSENT, SharedState
+from runtime.graph.suspension import InvocationStage
 from runtime.host import Host
-from runtime.lifecycle import Call
+from runtime.replay.scope import track_branches
+from runtime.run import Request, Run, stored_requests
 from runtime.typecheck import type_name
 
 logger = logging.getLogger("runtime")
 
-EXECUTOR_STATE = "executor:"
+EXECUTOR_STATE, RELAYED = "executor:", "relayed:"
 
 # Handlers that never suspend would otherwise starve the event loop, and could not be cancelled.
 _SUPERSTEPS_BETWEEN_YIELDS = 64
 
 
-class GraphRun:
-    call: Call
+class GraphRun(Run):
+    loop: asyncio.AbstractEventLoop
 
     def __init__(self, graph: Graph, ledger: Ledger) -> None:
+        super().__init__(ledger, graph.codec)
         self.graph = graph
-        self.ledger = ledger
-        ledger.codec = graph.codec
-        self.host: Host | None = None
-        self.services: Any = None
         self.state = SharedState(graph.reducers)
         self.joins = Joins(graph, ledger)
-        self.requests: dict[str, Request] = {}
         self.invocations: list[Invocation] = []  # of the superstep that is running or comes next
+        self.suspended: dict[int, Invocation] = {}
+        self.relayed = stored_requests(ledger, RELAYED)  # children's requests, sent on as messages
         self.iteration = 0
         self.input_iteration = 0  # `iteration` when the last outside input arrived
         self.last_number = 0
@@ -53,19 +53,8 @@ class GraphRun:
     def to_entry(self, codec: Codec) -> Json:
         return {"iteration": self.iteration, "input_iteration": self.input_iteration, "last_number": self.last_number}
 
-    def show(self, event: WorkflowEvent) -> None:
-        """Tell the caller only. The host hears of an invocation's events when it has finished."""
-        self.call.emit(event)
-        if event.type == "request_info":
-            self.call.note_request()
-
-    def announce(self, event: WorkflowEvent) -> None:
-        self.call.emit(event)
-        if self.host is not None:
-            self.host.record((event,))
-
     async def save_executor(self, executor: Executor) -> None:
-        self.ledger.put(EXECUTOR_STATE + executor.id, Value(snapshot(await executor.on_checkpoint_save())))
+        self.ledger.put(EXECUTOR_STATE + executor.id, Stored.of(await executor.on_checkpoint_save()))
 
     def _schedule(
         self, executor: Executor, handler: Handler, data: Any, seen: Any, sources: tuple[str, ...]
@@ -95,62 +84,95 @@ class GraphRun:
     def _discard_unfinished(self) -> None:
         """What a failed or cancelled call left must not mix with a new message."""
         for invocation in self.invocations:
-            self.ledger.drop(invocation.key)
+            self._abandon(invocation)
         self.invocations = []
         self.state.discard_writes()
         self.joins.discard(self.joins.waiting)
 
-    def _pending(self, request_id: str) -> WorkflowEvent:
+    def _abandon(self, invocation: Invocation) -> None:
+        self.ledger.drop(invocation.key)
+        self.suspended.pop(invocation.number, None)
+        if invocation.stage is not None:
+            invocation.stage.discard()
+
+    def pending(self, request_id: str) -> Request:
         if not self.requests:
             raise RuntimeError("The workflow has no pending requests.")
-        if request_id not in self.requests:
-            raise ValueError(f"No pending request has the id '{request_id}'. Pending: {', '.join(self.requests)}.")
-        return self.requests[request_id].event
+        return super().pending(request_id)
 
     def answer(self, responses: Mapping[str, Any]) -> None:
-        """Queue answers for their response handlers: all of them or, if one is wrong, none."""
         accepted = []
         for request_id, response in responses.items():
-            asked = self._pending(request_id)
-            try:
-                response = coerce(response, asked.response_type)
-            except ValueError as error:
-                raise ValueError(f"The response to request '{request_id}' is wrong. {error}") from error
+            request = self.pending(request_id)
+            asked, response = request.event, request.coerced(response)
             executor = self.graph.executors[asked.source_executor_id]
             handler = executor._response_handler_for(asked.data, response)
-            if handler is None:
+            if handler is None and request.invocation is None:
                 raise ValueError(
                     f"'{executor.id}' has no @response_handler for a {type(asked.data).__name__} request and a "
                     f"{type(response).__name__} response. Add one, or withdraw it with cancel_pending_requests()."
                 )
-            accepted.append((asked, executor, handler, response))
-        self.withdraw(responses)
-        for asked, executor, handler, response in accepted:
-            invocation = self._schedule(executor, handler, response, snapshot(response), (f"internal:{executor.id}",))
-            invocation.answers = (asked.request_id, asked.data)
-
-    def withdraw(self, request_ids: Iterable[str]) -> None:
-        for request_id in {self._pending(id).request_id for id in request_ids}:
-            del self.requests[request_id]
-            self.ledger.drop(REQUEST + request_id)
+            accepted.append((request_id, executor, handler, snapshot(response)))
+        for request_id, executor, handler, response in accepted:
+            asked, number = self.close_request(request_id)
+            if number is not None:
+                self._wake(number).journal.answer(request_id, response)
+            elif handler is not None:
+                invocation = self._schedule(
+                    executor, handler, response, snapshot(response), (f"internal:{executor.id}",)
+                )
+                invocation.answers = (request_id, asked.data)
         self._note_input()
 
-    async def until_idle(self) -> WorkflowRunState:
-        try:
-            await self._supersteps()
-        except WorkflowCheckpointException:
-            raise
-        except Exception:
-            if self.host is not None:
-                await self.host.commit()  # keeps what the failed superstep did finish
-            raise
-        return WorkflowRunState.IDLE_WITH_PENDING_REQUESTS if self.requests else WorkflowRunState.IDLE
+    def _wake(self, number: int) -> InvocationStage:
+        invocation = self.suspended.pop(number, None) or next(
+            each for each in self.invocations if each.number == number
+        )
+        if invocation.suspended:
+            invocation.suspended = False
+            self.ledger.put(invocation.key, invocation)
+            if invocation not in self.invocations:
+                insort(self.invocations, invocation, key=lambda each: each.number)  # the order of a restored run
+        return InvocationStage.of(self, invocation)
 
-    async def _supersteps(self) -> None:
+    def withdraw(self, request_ids: Iterable[str]) -> None:
+        for request_id in {id: self.pending(id) for id in request_ids}:
+            if request_id not in self.requests:
+                continue  # it went with the invocation that an earlier one ended
+            asked, number = self.requests[request_id]
+            if number is not None:  # a handler cannot go on without its answer
+                self._wake(number)
+                invocation = next(each for each in self.invocations if each.number == number)
+                self.invocations.remove(invocation)
+                self._abandon(invocation)
+                continue
+            self.close_request(request_id)
+            executor = self.graph.executors[asked.source_executor_id]
+            notice = executor._on_withdrawal(request_id)
+            if notice is not None and (handler := executor._handler_for(notice)):
+                self._schedule(executor, handler, notice, notice, (f"internal:{executor.id}",))
+        self._note_input()
+
+    def relay(self, event: WorkflowEvent) -> None:
+        self.relayed[event.request_id] = request = Request(event)
+        self.ledger.put(RELAYED + event.request_id, request)
+
+    def end_relay(self, request_id: str) -> None:
+        if self.relayed.pop(request_id, None) is not None:
+            self.ledger.drop(RELAYED + request_id)
+
+    def _surface_relayed(self) -> None:
+        """No executor answered these, and none will: they become the caller's to answer."""
+        for request_id, request in list(self.relayed.items()):
+            self.end_relay(request_id)
+            self.open_request(request.event)
+
+    async def _advance(self) -> None:
+        self.loop = track_branches()
         graph, host, call = self.graph, self.host, self.call
         emit = call.emit
-        if self.joins.waiting and not self.invocations:
-            self._release_joins()  # a withdrawn request may have been all that a join was waiting for
+        if not self.invocations:
+            self._release_held()  # a withdrawn request may have been all that a join was waiting for
         if host is not None:
             for executor in graph.stateful.values():
                 await self.save_executor(executor)
@@ -162,8 +184,11 @@ class GraphRun:
                     f"The workflow still had messages after {graph.max_iterations} supersteps. "
                     "Look for a loop that never ends, or raise max_iterations."
                 )
-            self.announce(WorkflowEvent("superstep_started", None, None, FRAMEWORK, iteration))
-            if len(invocations) == 1 and not invocations[0].finished:
+            started = WorkflowEvent("superstep_started", None, None, FRAMEWORK, iteration)
+            emit(started)
+            if host is not None:
+                host.record((started,))
+            if len(invocations) == 1 and not (invocations[0].finished or invocations[0].suspended):
                 await invoke(self, invocations[0])
             else:
                 await invoke_all(self, invocations)
@@ -193,9 +218,10 @@ class GraphRun:
                 if value is ABSENT:
                     ledger.drop(STATE + key)
                 else:
-                    ledger.put(STATE + key, Value(value))
+                    ledger.put(STATE + key, Stored(value))
         for invocation in finished:
-            ledger.drop(invocation.key)
+            if invocation.finished:
+                ledger.drop(invocation.key)
         self.invocations = []
         self.iteration += 1
         ledger.put(PROGRESS, self)
@@ -207,12 +233,18 @@ class GraphRun:
                 self._schedule(target, way, data, seen, (source,))
         for warning in warnings:
             self.announce(warning)
+        if self.joins.waiting or self.relayed:
+            self._release_held()
+
+    def _release_held(self) -> None:
+        if not self.invocations and not self.requests:
+            self._surface_relayed()
         if self.joins.waiting:
             self._release_joins()
 
     def _release_joins(self) -> None:
         active = {invocation.executor.id for invocation in self.invocations}
-        active.update(request.event.source_executor_id for request in self.requests.values())
+        active.update(request.event.source_executor_id for request in (self.requests | self.relayed).values())
         for group, held in self.joins.release(active):
             target = self.graph.executors[group.target_id]
             parts = [message.data for message in held]

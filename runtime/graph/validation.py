@@ -55,6 +55,8 @@ def check_duplicate_edges(groups: Sequence[EdgeGroup]) -> None:
 
 def check_types(graph: Graph) -> None:
     for (source_id, target_id), group in graph.group_between.items():
+        if source_id == target_id:
+            logger.warning("'%s' has an edge to itself. Make sure that the loop ends.", source_id)
         sent, accepted = graph.executors[source_id].output_types, graph.executors[target_id].input_types
         if not sent:
             logger.warning("'%s' declares no output type, so its edge to '%s' is unchecked.", source_id, target_id)

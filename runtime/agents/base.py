@@ -1,0 +1,102 @@
+"""What every agent has: a name, sessions, context providers and two ways to deliver a reply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, overload, runtime_checkable
+from uuid import uuid4
+
+from runtime.agents.messages import AgentResponse, AgentResponseUpdate, AgentSession, Message
+from runtime.stream import ResponseStream
+
+OnUpdate = Callable[[AgentResponseUpdate], None]
+
+
+@runtime_checkable
+class SupportsAgentRun(Protocol):
+    id: str
+    name: str | None
+    description: str | None
+
+    def run(self, messages: Any = None, *, stream: Any = False, session: Any = None) -> Any: ...
+
+    def create_session(self) -> Any: ...
+
+
+@dataclass
+class SessionContext:
+    """What a context provider sees of one run, and may add to before it."""
+
+    input_messages: list[Message]
+    instructions: list[str] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    tools: list[Any] = field(default_factory=list)
+    response: AgentResponse | None = None
+
+
+class ContextProvider:
+    """Override either method. `state` is the session's, and lasts as long as it does."""
+
+    async def before_run(
+        self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
+    ) -> None: ...
+
+    async def after_run(
+        self, *, agent: Any, session: AgentSession, context: SessionContext, state: dict[str, Any]
+    ) -> None: ...
+
+
+class BaseAgent(ABC):
+    def __init__(
+        self, name: str | None, description: str | None, context_providers: Sequence[Any] | None, id: str | None = None
+    ) -> None:
+        self.id = id or str(uuid4())
+        self.name = name
+        self.description = description
+        self.context_providers = list(context_providers or ())
+
+    def create_session(self) -> AgentSession:
+        return AgentSession()
+
+    @overload
+    def run(
+        self, messages: Any = ..., *, stream: Literal[False] = ..., **options: Any
+    ) -> Coroutine[Any, Any, AgentResponse]: ...
+    @overload
+    def run(
+        self, messages: Any = ..., *, stream: Literal[True], **options: Any
+    ) -> ResponseStream[AgentResponseUpdate, AgentResponse]: ...
+    def run(self, messages: Any = None, *, stream: bool = False, **options: Any) -> Any:
+        """Await the response or, with `stream=True`, iterate over its updates. `on_update=` is called with each."""
+        on_update: OnUpdate | None = options.pop("on_update", None)
+        if not stream:
+            return self._respond(messages, on_update, **options)
+
+        def produce(push: OnUpdate) -> Coroutine[Any, Any, AgentResponse]:
+            def deliver(update: AgentResponseUpdate) -> None:
+                push(update)
+                if on_update is not None:
+                    on_update(update)
+
+            return self._respond(messages, deliver, **options)
+
+        return ResponseStream(produce)
+
+    @abstractmethod
+    async def _respond(
+        self, messages: Any, on_update: OnUpdate | None, *args: Any, **options: Any
+    ) -> AgentResponse: ...
+
+    async def _with_providers(
+        self, asked: list[Message], session: AgentSession, respond: Callable[[SessionContext], Awaitable[AgentResponse]]
+    ) -> AgentResponse:
+        context = SessionContext(asked)
+        await self._notify("before_run", self.context_providers, session, context)
+        context.response = response = await respond(context)
+        await self._notify("after_run", self.context_providers[::-1], session, context)
+        return response
+
+    async def _notify(self, hook: str, providers: list[Any], session: AgentSession, context: SessionContext) -> None:
+        for provider in providers:
+            if hasattr(provider, hook):
+                await getattr(provider, hook)(agent=self, session=session, context=context, state=session.state)

@@ -1,0 +1,71 @@
+"""Check what a model wrote against a Python type or a JSON schema. The validators are imported on first use."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+
+class Schema:
+    def __init__(self, described: Any) -> None:
+        """`described` is a JSON schema, or a type that pydantic can validate."""
+        self._adapter: Any = None
+        if isinstance(described, Mapping):
+            self.json: dict[str, Any] = dict(described)
+            self._validator = _json_validator(self.json)
+        else:
+            from pydantic import TypeAdapter
+
+            self._adapter = TypeAdapter(described)
+            self.json = self._adapter.json_schema()
+
+    def parse(self, text: str) -> Any:
+        """The value that `text` holds. Raises `ValueError`, in words that a model can act on."""
+        try:
+            value = json.loads(text, parse_constant=_refuse_constant)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"not valid JSON: {error}") from None
+        if self._adapter is None:
+            problems = [(each.absolute_path, each.message) for each in self._validator.iter_errors(value)]
+        else:
+            from pydantic import ValidationError
+
+            try:
+                return self._adapter.validate_json(text)
+            except ValidationError as error:
+                problems = [(each["loc"], each["msg"]) for each in error.errors()]
+        if problems:
+            raise ValueError("; ".join(f"{'.'.join(map(str, path)) or 'value'}: {why}" for path, why in problems[:10]))
+        return value
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a number")
+
+
+def _json_validator(schema: dict[str, Any]) -> Any:
+    import jsonschema  # type: ignore[import-untyped, unused-ignore]
+    from referencing import Registry
+
+    cls = jsonschema.validators.validator_for(schema)
+    try:
+        cls.check_schema(schema)
+    except jsonschema.SchemaError as error:
+        raise ValueError(f"Not a valid JSON schema: {error.message}") from None
+    return cls(schema, registry=Registry())  # with the default registry, a remote $ref would be fetched
+
+
+def as_text(value: Any) -> str:
+    """A value as a model or a chat should read it."""
+    if isinstance(value, str):
+        return value
+    from pydantic_core import to_jsonable_python
+
+    return json.dumps(to_jsonable_python(value, fallback=str, bytes_mode="base64"), ensure_ascii=False)
+
+
+def without_fence(text: str) -> str:
+    """Models often put JSON in a Markdown code block."""
+    text = text.strip()
+    if text.startswith("```") and text.endswith("```") and "\n" in text:
+        return text[text.index("\n") : -3]
+    return text

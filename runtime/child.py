@@ -1,0 +1,66 @@
+"""A run inside another run, stored in a section of its parent's ledger."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from runtime.checkpoints.ledger import Ledger, Section, Stored, entries_under
+from runtime.events import WorkflowEvent
+from runtime.lifecycle import Call
+from runtime.run import Run
+from runtime.runnable import Runnable
+
+_OUTBOX, _INPUT = "outbox:", "input"
+_FOR_PARENT = frozenset({"output", "intermediate", "request_info", "request_withdrawn"})
+
+
+class Child:
+    """The child's host. What the parent must hear is kept in an outbox, which survives a crash as the run does."""
+
+    def __init__(self, run: Run, ledger: Section, parent: Run) -> None:
+        self.run = run
+        self.ledger: Ledger = ledger
+        self._parent = parent
+        stored = {int(number): entry for number, entry in entries_under(ledger.entries, _OUTBOX)}
+        self._outbox = [Stored(json=stored[number]["value"]) for number in sorted(stored)]
+        self._last_input = ledger.entries.get(_INPUT, {}).get("value")
+
+    @classmethod
+    async def open(cls, workflow: Runnable, ledger: Section, parent: Run, id_prefix: str) -> Self:
+        if ledger.tenant is None:
+            ledger.tenant = cls(await workflow._open(ledger), ledger, parent)
+        child: Self = ledger.tenant
+        run = child.run
+        run.host, run.call, run.id_prefix = child, Call.unobserved(parent.call.streaming), id_prefix
+        run.services, run.agent_options = parent.services, parent.agent_options
+        return child
+
+    def has_taken(self, input_id: int) -> bool:
+        """Whether an earlier attempt already gave the child this input."""
+        return bool(self._last_input == input_id)
+
+    def note_taken(self, input_id: int) -> None:
+        self._last_input = input_id
+        self.ledger.put(_INPUT, Stored(input_id))
+
+    def record(self, events: Sequence[WorkflowEvent]) -> None:
+        for event in events:
+            if event.type in _FOR_PARENT:
+                item = Stored([event.type, event.request_id if event.type == "request_info" else event.data])
+                self.ledger.put(f"{_OUTBOX}{len(self._outbox)}", item)
+                self._outbox.append(item)
+
+    async def commit(self) -> None:
+        await self._parent.commit()
+
+    async def barrier(self) -> Mapping[str, Any] | None:
+        await self._parent.commit()
+        return None
+
+    def outbox(self) -> list[list[Any]]:
+        """Each event's type, with its data or, for a request, its id."""
+        return [item.get(self.ledger.codec) for item in self._outbox]
+
+    def empty_outbox(self) -> None:
+        for number in range(len(self._outbox)):
+            self.ledger.drop(f"{_OUTBOX}{number}")
+        self._outbox = []
