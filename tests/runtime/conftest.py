@@ -1,0 +1,27 @@
+import pytest
+
+from runtime import InMemoryCheckpointStorage, OpenAIChatClient
+from tests.runtime.scripted_model import ScriptedModel
+
+
+@pytest.fixture
+def storage():
+    return InMemoryCheckpointStorage()
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+async def client(model):
+    async with OpenAIChatClient("scripted", base_url=model.url) as chat:
+        yield chat
+
+
+@pytest.fixture
+def short_grace(monkeypatch):
+    """A pause need not wait long for a branch that the test has stuck on purpose."""
+    monkeypatch.setattr("runtime.replay.activity.GRACE", 0.02)
