@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import django_stubs_ext
@@ -15,9 +15,12 @@ django_stubs_ext.monkeypatch()
 BASE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = environment.data_folder(BASE_DIR / "data")
 SECRET_KEY = environment.key("STEPWELL_SECRET_KEY", DATA_DIR / "secret.key")
+ENCRYPTION_KEYS = environment.key("STEPWELL_ENCRYPTION_KEYS", DATA_DIR / "encryption.key").replace(",", " ").split()
 DEBUG = False
 
 PUBLIC_URL = environment.public_url()
+LOCAL_URL = "http://127.0.0.1:8000"  # `serve` puts its own address here
+PYTHON_WORKFLOW_MODULES = environment.listed("STEPWELL_PYTHON_WORKFLOWS")
 OUTBOUND_ALLOW_HOSTS = environment.listed("STEPWELL_ALLOW_HOSTS")
 WORKER_THREADS = int(environment.number("STEPWELL_WORKER_THREADS", 256))
 LEASE_SECONDS = environment.number("STEPWELL_LEASE_SECONDS", 10)
@@ -30,9 +33,13 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "designer.accounts",
+    "designer.connections",
     "designer.workflows",
     "designer.runs",
+    "designer.notices",
     "designer.reviews",
+    "designer.triggers",
+    "designer.catalog",
     "designer.dashboard",
     "designer.server",
 ]
@@ -91,6 +98,15 @@ else:
     }
 DATABASES = {"default": _database}
 
+# smtp://, smtp+tls:// (STARTTLS) or smtps://, with USER:PASSWORD@HOST:PORT. Without it no e-mail is sent.
+_mail = urlsplit(os.environ.get("STEPWELL_EMAIL_URL", ""))
+EMAIL_HOST = _mail.hostname or ""
+EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.scheme == "smtp+tls", _mail.scheme == "smtps"
+EMAIL_PORT = _mail.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = os.environ.get("STEPWELL_EMAIL_FROM") or "Stepwell <stepwell@localhost>"
+
 REDIS_URL = os.environ.get("REDIS_URL", "")
 _layer: dict[str, Any]
 if REDIS_URL:
@@ -103,7 +119,7 @@ else:
 CHANNEL_LAYERS = {"default": _layer}
 
 # A task is only a hint to take a lease, so it is acknowledged early, never retried and has no result.
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.01}
 )
@@ -137,11 +153,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {
-        "Role": "designer.accounts.models.Role",
-        "RunStatus": "designer.runs.models.RunStatus",
-        "ReviewStatus": "designer.reviews.models.ReviewStatus",
-    },
+    "POSTPROCESSING_HOOKS": [],  # enums stay inline, so that two fields named "status" cannot collide
 }
 
 LOGGING = {

@@ -2,12 +2,10 @@ from django.urls import include, path, re_path
 
 from designer.server import views
 
+_PARTS = ("accounts", "connections", "workflows", "runs", "notices", "reviews", "triggers", "catalog", "dashboard")
+
 urlpatterns = [
-    path("api/", include("designer.accounts.urls")),
-    path("api/", include("designer.workflows.urls")),
-    path("api/", include("designer.runs.urls")),
-    path("api/", include("designer.reviews.urls")),
-    path("api/", include("designer.dashboard.urls")),
+    *(path("", include(f"designer.{part}.urls")) for part in _PARTS),
     path("api/schema/", views.SchemaView.as_view()),
     path("healthz", views.health),
     re_path(r"^(?!api/|ws/|static/)", views.app_page),

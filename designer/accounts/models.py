@@ -41,3 +41,11 @@ class Invitation(models.Model):
     role = models.CharField(max_length=10, choices=Role.choices)
     invited_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
+
+
+class AuditEntry(models.Model):
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=50)
+    subject_id = models.CharField(max_length=64)
+    summary = models.CharField(max_length=500)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)

@@ -3,9 +3,9 @@ from django.urls import path
 from designer.accounts import views
 
 urlpatterns = [
-    path("session/", views.SessionView.as_view()),
-    path("invitations/", views.InvitationsView.as_view()),
-    path("invitations/check/", views.InvitationCheckView.as_view()),
-    path("invitations/accept/", views.JoinView.as_view()),
-    path("users/", views.UsersView.as_view()),
+    path("api/session/", views.SessionView.as_view()),
+    path("api/invitations/", views.InvitationsView.as_view()),
+    path("api/invitations/check/", views.InvitationCheckView.as_view()),
+    path("api/invitations/accept/", views.JoinView.as_view()),
+    path("api/users/", views.UsersView.as_view()),
 ]

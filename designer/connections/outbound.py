@@ -68,7 +68,7 @@ class Reply(NamedTuple):
     charset: str
 
 
-async def fetch(method: str, url: str, *, timeout: float, max_bytes: int, **content: Any) -> Reply:
+async def fetch(method: str, url: str, *, timeout: float | None, max_bytes: int, **content: Any) -> Reply:
     """One call with its redirects, bounded in total time and in size after decompression."""
     try:
         request = http_client().build_request(method, url, **content)
@@ -83,7 +83,7 @@ async def fetch(method: str, url: str, *, timeout: float, max_bytes: int, **cont
     except AddressRefused as error:
         raise OutboundError(str(error)) from error
     except TimeoutError as error:
-        raise OutboundError(f"{host} did not answer within {timeout:g} s.", transient=True) from error
+        raise OutboundError(f"{host} did not answer within {timeout or 0:g} s.", transient=True) from error
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         transient = isinstance(error, httpx2.NetworkError | httpx2.RemoteProtocolError)
         cause = str(error).rstrip(".") or "the connection was lost"

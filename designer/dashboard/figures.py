@@ -13,7 +13,7 @@ DAYS = 7
 
 
 def figures() -> dict[str, Any]:
-    runs = Run.objects.filter(is_test=False)
+    runs = Run.objects.filter(is_test=False, scope=None)
     recent = runs.filter(created_at__gte=timezone.now() - timedelta(days=DAYS), status__in=ENDED)
     unfinished = runs.filter(status__in=[status for status in RunStatus if status not in ENDED])
     totals = dict.fromkeys(RunStatus.values, 0)

@@ -2,4 +2,4 @@ from django.urls import path
 
 from designer.dashboard import views
 
-urlpatterns = [path("dashboard/", views.DashboardView.as_view())]
+urlpatterns = [path("api/dashboard/", views.DashboardView.as_view())]

@@ -46,6 +46,7 @@ def written(node: nodes.Node) -> str:
 class Compiler:
     def __init__(self) -> None:
         self.references: set[str] = set()
+        self.roots: set[str] = set()
         self.loops = False
         self._locals: list[str] = []
 
@@ -76,6 +77,7 @@ class Compiler:
                 raise ExpressionError(
                     f"Unknown name {name!r}. Start with {', '.join(ROOT_NAMES)}: for example, input.{name}."
                 )
+            self.roots.add(name)
         return lambda scope: scope.names[name]
 
     def _getattr(self, node: nodes.Getattr) -> Evaluate:

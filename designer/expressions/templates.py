@@ -32,6 +32,7 @@ class Expression:
         except RecursionError:
             raise ExpressionError("The expression is nested too deeply.") from None
         self.references = frozenset(compiler.references)
+        self.roots = frozenset(compiler.roots)
         self.loops = compiler.loops
 
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:

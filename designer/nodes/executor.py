@@ -1,36 +1,53 @@
 """A node as the engine sees it."""
 
+import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from designer.common import jsontext
-from designer.nodes.context import NodeContext, RunServices
-from designer.nodes.errors import NodeError
-from designer.nodes.kind import DEFAULT_PORT, NodeKind, Result, Send, Yield
-from designer.nodes.messages import Answer, Message, Output, Paused, Visit
+from designer.nodes.attempts import AttemptSettings
+from designer.nodes.context import NodeContext, Progress
+from designer.nodes.errors import NodeError, WaitFailed
+from designer.nodes.kind import DEFAULT_PORT, ERROR_PORT, NodeKind, Result, Send, Yield
+from designer.nodes.messages import Message, Output, Visit
+from designer.nodes.pauses import Answer, Paused
 from designer.nodes.payload import Payload
 from designer.nodes.settings import Settings
+from designer.nodes.waits import TimerRequest
 from runtime import Executor, WorkflowContext, handler, response_handler
 
 Context = WorkflowContext[Message, Output]
+
+_LONGEST_SLEEP = 2  # a longer back-off is a wait, which holds no worker and no barrier
+_MAX_ERROR_LENGTH = 2000
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What a node needs to know about the workflow around it."""
+
+    connected_ports: frozenset[str]
+    needed_later: Callable[[str], bool]  # whether a node further on refers to this id
+    variables: frozenset[str]
+    max_supersteps: int
+    pinned: Send | None = None  # in a test, stands in for the node's work
 
 
 class NodeExecutor(Executor):
     """Holds nothing that changes, so one instance serves every run of its version."""
 
-    def __init__(
-        self, id: str, kind: NodeKind[Any], settings: Settings, needed_later: Callable[[str], bool], max_supersteps: int
-    ) -> None:
-        super().__init__(id, retry=kind.retry(settings) if kind.retry else None)
+    def __init__(self, id: str, kind: NodeKind[Any], settings: Settings, placement: Placement) -> None:
+        super().__init__(id)
         self._kind = kind
         self._settings = settings
-        self._needed_later = needed_later
-        self._max_supersteps = max_supersteps
+        self._placement = placement
+        self._attempts = settings if isinstance(settings, AttemptSettings) else None
 
     @handler
     async def receive(self, message: Message, ctx: Context) -> None:
-        node = await self._enter(ctx, ctx.invocation_id, message, resumed=False)
-        await self._finish(ctx, node, message, await self._kind.run(self._settings, node))
+        ctx.services.enter(self.id, ctx.invocation_id, message.payload)
+        await self._advance(ctx, Progress(ctx.invocation_id, message), None)
 
     @handler
     async def receive_joined(self, messages: list[Message], ctx: Context) -> None:
@@ -42,33 +59,86 @@ class NodeExecutor(Executor):
 
     @response_handler
     async def resume(self, paused: Paused, answer: Answer, ctx: Context) -> None:
-        assert self._kind.resume is not None
-        node = await self._enter(ctx, paused.visit, paused.message, resumed=True)
-        result = await self._kind.resume(self._settings, node, jsontext.load(answer.text))
-        await self._finish(ctx, node, paused.message, result)
+        progress = paused.progress
+        ctx.services.enter(self.id, progress.visit, None)
+        if paused.backing_off:
+            await self._advance(ctx, progress, paused.answered)
+        else:
+            stale = answer.retries != ctx.services.retries
+            await self._advance(ctx, replace(progress, phase=progress.phase + 1), answer.text, stale)
 
-    async def _enter(self, ctx: Context, visit: int, message: Message, resumed: bool) -> NodeContext:
-        services: RunServices = ctx.services
-        services.enter(self.id, visit, None if resumed else message.payload)
-        if ctx.superstep > self._max_supersteps:
+    async def _advance(self, ctx: Context, progress: Progress, answered: str | None, stale: bool = False) -> None:
+        """Attempt the node until it has a result, fails for good, or must back off for long."""
+        if ctx.superstep > self._placement.max_supersteps:
             raise NodeError(
-                f"The run has taken {self._max_supersteps:,} supersteps, its limit. "
+                f"The run has taken {self._placement.max_supersteps:,} supersteps, its limit. "
                 "Look for a loop that never ends, or raise the workflow's max_supersteps."
             )
-        if message.payload.text is None:
-            await services.load([message.payload])
-        return NodeContext(services, self.id, visit, message)
+        if progress.message.payload.text is None or progress.memo is not None:
+            await ctx.services.load([progress.message.payload, *filter(None, [progress.memo])])
+        while True:
+            try:
+                return await self._deliver(ctx, progress, await self._attempt(ctx, progress, answered))
+            except NodeError as error:
+                if isinstance(error, WaitFailed):
+                    answered, progress = None, replace(progress, phase=0, memo=None)
+                    if stale:  # this answer is why the run failed, and a person has asked for a retry
+                        stale = False
+                        continue
+                pause = self._attempts.pause_after(progress.attempt, error) if self._attempts else None
+                if pause is None:
+                    return await self._fail(ctx, progress, error)
+                told = {"message": _text_of(error), "attempt": progress.attempt, "delay": pause}
+            ctx.services.report(self.id, "executor_retrying", told)
+            progress = replace(progress, attempt=progress.attempt + 1)
+            if pause > _LONGEST_SLEEP:
+                return await ctx.request_info(Paused(progress, TimerRequest(due_in=pause), True, answered), Answer)
+            await asyncio.sleep(pause)
 
-    async def _finish(self, ctx: Context, node: NodeContext, message: Message, result: Result) -> None:
+    async def _attempt(self, ctx: Context, progress: Progress, answered: str | None) -> Result:
+        if self._placement.pinned is not None and answered is None:
+            return self._placement.pinned
+        kind, node = self._kind, NodeContext(ctx, self.id, progress, self._placement.variables)
+        if answered is None:
+            work = kind.run(self._settings, node)
+        else:
+            assert kind.resume is not None
+            work = kind.resume(self._settings, node, jsontext.load(answered))
+        if self._attempts is None:
+            return await work
+        limit = self._attempts.time_limit
+        try:
+            async with asyncio.timeout(limit):
+                return await work
+        except TimeoutError as error:
+            raise NodeError(f"It did not finish within {limit or 0:g} s.", transient=True) from error
+
+    async def _fail(self, ctx: Context, progress: Progress, error: NodeError) -> None:
+        if not (self._kind.can_fail and ERROR_PORT in self._placement.connected_ports):
+            raise error
+        failure = {"message": _text_of(error), "node": self.id}
+        value = {"error": failure, "input": progress.message.payload.value}
+        await self._deliver(ctx, progress, Send(value, ERROR_PORT, {"error": failure}))
+
+    async def _deliver(self, ctx: Context, progress: Progress, result: Result) -> None:
+        message = progress.message
         if not isinstance(result, Send | Yield):
-            await ctx.request_info(Paused(node.visit, message, result), Answer)
+            memo = None if result.memo is None else Payload.of(result.memo)
+            await ctx.request_info(Paused(replace(progress, memo=memo), result), Answer)
             return
-        payload = message.payload if result.value is node.input else Payload.of(result.value)
+        payload = message.payload if result.value is message.payload.value else Payload.of(result.value)
         if isinstance(result, Yield):
             await ctx.yield_output(Output(payload))
             return
+        if result.if_unconnected is not None and result.port not in self._placement.connected_ports:
+            raise WaitFailed(result.if_unconnected)
         details = None if result.details is None else Payload.of(result.details)
-        ancestry = {id: visit for id, visit in message.ancestry.items() if self._needed_later(id)}
-        if self._needed_later(self.id):
+        needed_later = self._placement.needed_later
+        ancestry = {id: visit for id, visit in message.ancestry.items() if needed_later(id)}
+        if needed_later(self.id):
             ancestry[self.id] = Visit(ctx.invocation_id, result.port, payload, details)
         await ctx.send_message(Message(self.id, result.port, payload, ancestry, details))
+
+
+def _text_of(error: NodeError) -> str:
+    return jsontext.storable_text(str(error), _MAX_ERROR_LENGTH)

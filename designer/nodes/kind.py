@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from designer.common.jsontext import Json
 from designer.nodes.settings import Settings
 from designer.nodes.waits import WaitRequest
-from runtime import RetryPolicy
 
 if TYPE_CHECKING:
     from designer.nodes.context import NodeContext
@@ -15,6 +14,8 @@ if TYPE_CHECKING:
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 DEFAULT_PORT = "out"
+ERROR_PORT = "error"
+ITEM_PORT = "item"  # of a container, into its body
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,7 @@ class Send:
     value: Json
     port: str = DEFAULT_PORT
     details: dict[str, Json] | None = None
+    if_unconnected: str | None = None  # fail with this message if the port has no edge
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,8 @@ class NodeKind(Generic[SettingsT]):
     run: Callable[[SettingsT, "NodeContext"], Awaitable[Result]]
     # Takes the answer to the `WaitRequest` that `run` returned.
     resume: Callable[[SettingsT, "NodeContext", Json], Awaitable[Result]] | None = None
-    retry: Callable[[SettingsT], RetryPolicy | None] | None = None
+    can_fail: bool = False  # gives it an error port; `AttemptSettings` give it retries and a timeout
+    shape: Literal["node", "container", "note"] = "node"
     ports: Ports = Ports()
     inlet: Literal["each", "join", "none"] = "each"
     summary: tuple[str, ...] = ()  # the settings that the canvas shows under the node's name
@@ -71,7 +74,13 @@ class NodeKind(Generic[SettingsT]):
         setting = self.ports.setting
         items = [] if setting is None else config.get(setting, self.settings.model_fields[setting].default)
         listed = [item.get(self.ports.key) if isinstance(item, dict) else item for item in _as_list(items)]
-        return list(dict.fromkeys([*(name for name in listed if isinstance(name, str)), *self.ports.fixed]))
+        names = [*(name for name in listed if isinstance(name, str)), *self.ports.fixed]
+        return list(dict.fromkeys([*names, ERROR_PORT] if self.can_fail else names))
+
+
+async def pass_on(settings: Settings, ctx: "NodeContext") -> Send:
+    """The `run` of a kind that does nothing to its input."""
+    return Send(ctx.input)
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple, Self
 
 from designer.common.jsontext import Json
 from designer.nodes.payload import Payload
-from designer.nodes.waits import WaitRequest
 from runtime import register_checkpoint_type
 
 
@@ -41,46 +40,23 @@ class Message(Immutable):
         self.details = details  # for the event; later nodes read it from the ancestry
 
     def encode(self) -> Json:
-        ancestry = {
-            node: [visit.order, visit.port, visit.output.ref, visit.details and visit.details.ref]
-            for node, visit in self.ancestry.items()
-        }
+        ancestry = encode_ancestry(self.ancestry)
         return {"node": self.node, "port": self.port, "value": self.payload.ref, "ancestry": ancestry}
 
     @classmethod
     def decode(cls, stored: Json) -> Self:
-        ancestry = {
-            node: Visit(order, port, Payload(output), details and Payload(details))
-            for node, (order, port, output, details) in stored["ancestry"].items()
-        }
-        return cls(stored["node"], stored["port"], Payload(stored["value"]), ancestry)
+        return cls(stored["node"], stored["port"], Payload(stored["value"]), decode_ancestry(stored["ancestry"]))
 
 
-class Paused(Immutable):
-    """A visit that is waiting. Its `request` becomes a row, so the checkpoint leaves that out."""
-
-    __slots__ = ("message", "request", "visit")
-
-    def __init__(self, visit: int, message: Message, request: WaitRequest | None = None) -> None:
-        self.visit = visit
-        self.message = message
-        self.request = request
-
-    def encode(self) -> Json:
-        return {"visit": self.visit, "message": self.message.encode()}
-
-    @classmethod
-    def decode(cls, stored: Json) -> Self:
-        return cls(stored["visit"], Message.decode(stored["message"]))
+def encode_ancestry(ancestry: dict[str, Visit]) -> Json:
+    return {node: [v.order, v.port, v.output.ref, v.details and v.details.ref] for node, v in ancestry.items()}
 
 
-class Answer(Immutable):
-    """What ended a wait, as JSON text."""
-
-    __slots__ = ("text",)
-
-    def __init__(self, text: str) -> None:
-        self.text = text
+def decode_ancestry(stored: Json) -> dict[str, Visit]:
+    return {
+        node: Visit(order, port, Payload(output), details and Payload(details))
+        for node, (order, port, output, details) in stored.items()
+    }
 
 
 class Output(Immutable):
@@ -90,7 +66,5 @@ class Output(Immutable):
         self.payload = payload
 
 
-# These names are in stored checkpoints.
+# This name is in stored checkpoints.
 register_checkpoint_type(Message, name="stepwell.message", encode=Message.encode, decode=Message.decode)
-register_checkpoint_type(Paused, name="stepwell.paused", encode=Paused.encode, decode=Paused.decode)
-register_checkpoint_type(Answer, name="stepwell.answer", encode=lambda answer: answer.text, decode=Answer)

@@ -1,6 +1,9 @@
 """The building blocks of a kind's settings model. `widget` in the JSON Schema picks the editor's control."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Annotated, Any
+from uuid import UUID
 
 from pydantic import (
     AfterValidator,
@@ -21,13 +24,33 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True, allow_inf_nan=False)
 
 
+@dataclass
+class Needs:
+    """What a node's settings refer to. It is the validation context, so each type of setting adds its own."""
+
+    nodes: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)  # that it changes
+    workflows: set[UUID] = field(default_factory=set)
+    # (setting, check). A check may read the database, and gives a problem's message or None.
+    checks: list[tuple[str | None, Callable[[], str | None]]] = field(default_factory=list)
+
+
+def _noted_in(collection: str) -> AfterValidator:
+    def note(value: Any, info: ValidationInfo) -> Any:
+        if info.context is not None:
+            getattr(info.context, collection).add(value)
+        return value
+
+    return AfterValidator(note)
+
+
 def _compiled(cls: type[expressions.Expression], *kinds: type, expected: str = "") -> PlainValidator:
     def compile_setting(source: Any, info: ValidationInfo) -> expressions.Expression:
         if kinds and type(source) not in kinds:
             raise ValueError(f"This must be {expected}, not {kind_of(source)}.")
         expression = cls(source)
         if info.context is not None:
-            info.context.append(expression)  # validation wants to know which nodes it refers to
+            info.context.nodes |= expression.references
         return expression
 
     return PlainValidator(compile_setting)
@@ -70,12 +93,14 @@ Seconds = Annotated[
     AfterValidator(_check_fixed_seconds),
     _widget("duration", type=["number", "string"]),
 ]
+WorkflowId = Annotated[UUID, _noted_in("workflows"), _widget("workflow", type="string")]
+VariableName = Annotated[str, StringConstraints(max_length=64, pattern=r"^[^\W\d]\w*$"), _noted_in("variables")]
 PortName = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f]+$")]
 
 
-def default(source: Any, **field: Any) -> Any:
+def default(source: Any, **options: Any) -> Any:
     """A field whose default is written as in a document, and compiled like any other value."""
-    return Field(source, **field)
+    return Field(source, **options)
 
 
 def require_distinct(names: list[str], noun: str) -> None:

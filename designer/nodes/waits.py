@@ -1,15 +1,20 @@
 """What a node can wait for. A higher part registers a handler for each `kind`."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from typing import ClassVar
+from uuid import UUID
 
 from designer.common.jsontext import Json
+from designer.nodes.messages import Visit
+from designer.nodes.payload import Payload
 
 
 @dataclass(frozen=True, kw_only=True)
 class WaitRequest:
     kind: ClassVar[str]
     due_in: float | None = None  # seconds until the handler's `due` is called
+    memo: Json = None  # the node's own notes, which it gets back as `ctx.memo`
 
     def summary(self) -> dict[str, Json]:
         """What the run's `request_info` event says about it."""
@@ -27,15 +32,23 @@ class TimerRequest(WaitRequest):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReviewRequest(WaitRequest):
-    """Answered with {"decision": {"outcome", "by", "comment", "at", "edited"}}, and "data" if it was edited."""
+class ChildRunsRequest(WaitRequest):
+    """A run of `workflow` or, without one, of the node's own body for each of `inputs`.
 
-    kind = "review"
-    title: str
-    instructions: str
-    data: Json
-    outcomes: list[str]
-    editable: list[str] | None  # None: every field
+    Answered with {"results": [{"run", "error", "outputs"}]} in the inputs' order, or with {"error": text}.
+    """
+
+    kind = "children"
+    inputs: Payload  # a list
+    workflow: UUID | None = None
+    ancestry: dict[str, Visit] = field(default_factory=dict)
+    variables: dict[str, Json] = field(default_factory=dict)
+    concurrency: int = 1
+    stop_on_failure: bool = True
 
     def summary(self) -> dict[str, Json]:
-        return {"title": self.title}
+        return {"runs": len(self.inputs.value)}
+
+    def digest(self, phase: int) -> str:
+        """The same when an attempt asks again for the same work."""
+        return hashlib.sha256(f"{phase} {self.workflow} {self.inputs.ref}".encode()).hexdigest()

@@ -5,7 +5,7 @@ class ReviewsConfig(AppConfig):
     name = "designer.reviews"
 
     def ready(self) -> None:
-        from designer.nodes.waits import ReviewRequest
+        from designer.nodes.review_request import ReviewRequest
         from designer.reviews.waits import ReviewWaits
         from designer.runs import waits
 

@@ -13,7 +13,7 @@ from designer.reviews.edits import apply_edits
 from designer.reviews.models import Decision, Review, ReviewStatus
 from designer.reviews.waits import announce_reviews
 from designer.runs import waits
-from designer.runs.dispatch import lock_run
+from designer.runs.transitions import lock_run
 
 
 def reviews_for(user: User) -> QuerySet[Review]:

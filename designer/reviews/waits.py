@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from designer.common import live
 from designer.common.database import after_commit
-from designer.nodes.waits import ReviewRequest
+from designer.nodes.review_request import ReviewRequest
 from designer.reviews.models import Review, ReviewStatus
 from designer.runs.models import Run, RunStatus
 from designer.runs.waits import NewWait, WaitHandler
@@ -35,8 +35,8 @@ def _review(run: Run, wait: NewWait) -> Review:
 
 
 class ReviewWaits(WaitHandler):
-    def opened(self, run: Run, waits: Sequence[NewWait]) -> None:
-        Review.objects.bulk_create(_review(run, wait) for wait in waits)
+    def opened(self, run: Run, new: Sequence[NewWait]) -> None:
+        Review.objects.bulk_create(_review(run, wait) for wait in new)
         announce_reviews()
 
     def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:

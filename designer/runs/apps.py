@@ -5,4 +5,8 @@ class RunsConfig(AppConfig):
     name = "designer.runs"
 
     def ready(self) -> None:
-        from designer.runs import tasks  # noqa: F401  (registers the task and the worker's boot step)
+        from designer.nodes.waits import ChildRunsRequest
+        from designer.runs import children, hooks, tasks, waits  # noqa: F401  (tasks registers itself with Celery)
+
+        waits.handlers[ChildRunsRequest.kind] = children.ChildWaits()
+        hooks.ended.append(children.child_ended)

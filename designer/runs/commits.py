@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from django.db.models import F
+
 from designer.common.database import write_transaction
 from designer.nodes.payload import Payload
-from designer.runs import control, events, leases, values, waits
-from designer.runs.models import Checkpoint, Run, RunStatus
+from designer.runs import events, hooks, leases, transitions, values, waits
+from designer.runs.models import ENDED, Checkpoint, Run, RunStatus
 
 
 class LeaseLost(Exception):
@@ -28,6 +30,8 @@ class Commit:
     large_values: list[Payload] = field(default_factory=list)
     new_waits: list[waits.NewWait] = field(default_factory=list)
     consumed: list[str] = field(default_factory=list)
+    figures: list[hooks.NodeFigure] = field(default_factory=list)
+    tokens: list[hooks.TokenCount] = field(default_factory=list)
     progressed: bool = False
     checkpoint: str | None = None
     replaces_checkpoints: bool = False
@@ -40,32 +44,42 @@ def store(run: Run, commit: Commit) -> dict[str, str]:
     """Give the answers that are waiting. A run that has some does not pause: it keeps its lease."""
     ending, answers = commit.ending, {}
     with write_transaction():
+        if run.parent_id is not None and ending is not None and ending.status in ENDED:
+            transitions.lock_run(run.parent_id)
         held = Run.objects.filter(pk=run.pk, fence=run.fence)
         if commit.awaits_answers or commit.consumed:
             # With the row locked, an answer is either seen here or comes later and finds the run paused.
             if not held.select_for_update(no_key=True).values_list("pk"):
                 raise LeaseLost
-            if commit.consumed:
-                waits.consume(commit.consumed)
-            answers = waits.answers_for(run.pk) if commit.awaits_answers else {}
+            answers = _settle_waits(run, commit)
             if answers and ending is not None and ending.status == RunStatus.WAITING:
                 ending = None
         lines = commit.events + _closing_events(ending)
-        if not held.update(last_seq=run.last_seq + len(lines), **_columns(commit, ending)):
+        if not held.update(last_seq=run.last_seq + len(lines), **_columns(run, commit, ending)):
             raise LeaseLost
-        values.store(run.pk, commit.large_values)
+        values.store(run.family_id, commit.large_values)
         if commit.replaces_checkpoints:
             Checkpoint.objects.filter(run=run).delete()
         if commit.checkpoint is not None:
             Checkpoint.objects.create(run=run, entries=commit.checkpoint)
-        status = RunStatus.RUNNING if ending is None else ending.status
-        events.append(run.pk, run.last_seq, lines, status, commit.output_refs)
-        if commit.new_waits:
-            waits.open_all(run, commit.new_waits)
-        if status == RunStatus.FAILED:
-            waits.close_all(run, status)
+        events.append(run.pk, run.last_seq, lines, run.status, commit.output_refs)
+        if commit.figures or commit.tokens:
+            for hook in hooks.measured:
+                hook(run, commit.figures, commit.tokens)
+        if run.status == RunStatus.FAILED:
+            waits.close_all(run, RunStatus.FAILED)
+        if ending is not None:
+            transitions.became_idle(run)
     run.last_seq += len(lines)
     return answers
+
+
+def _settle_waits(run: Run, commit: Commit) -> dict[str, str]:
+    if commit.consumed:
+        waits.consume(commit.consumed)
+    if commit.new_waits:
+        waits.open_all(run, commit.new_waits)
+    return waits.answers_for(run.pk) if commit.awaits_answers else {}
 
 
 def _closing_events(ending: Ending | None) -> list[str]:
@@ -78,8 +92,11 @@ def _closing_events(ending: Ending | None) -> list[str]:
     )
 
 
-def _columns(commit: Commit, ending: Ending | None) -> dict[str, Any]:
+def _columns(run: Run, commit: Commit, ending: Ending | None) -> dict[str, Any]:
     columns: dict[str, Any] = {"strikes": 0, "resends": 0} if commit.progressed else {}
+    if commit.tokens:
+        columns["input_tokens"] = F("input_tokens") + sum(count.input_tokens for count in commit.tokens)
+        columns["output_tokens"] = F("output_tokens") + sum(count.output_tokens for count in commit.tokens)
     if ending is None:
         return {**columns, **leases.renewed_fields(), "calls_in_flight": commit.calls_in_flight}
-    return {**columns, **control.idle_fields(ending.status), "error": ending.error, "failed_node": ending.node}
+    return {**columns, **transitions.idle_fields(run, *ending)}

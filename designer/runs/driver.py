@@ -4,27 +4,24 @@ import logging
 
 from designer.common.jsontext import storable_text
 from designer.nodes.errors import NodeError
-from designer.nodes.kind import DEFAULT_PORT
-from designer.nodes.messages import Message
-from designer.nodes.payload import Payload
 from designer.runs.commits import Ending
 from designer.runs.journal import Journal
 from designer.runs.models import RunStatus
+from designer.runs.program import Program
 from designer.runs.recorder import MAX_ERROR_LENGTH
-from runtime import Workflow, WorkflowException, WorkflowRunState
+from runtime import WorkflowException, WorkflowRunState
 
 logger = logging.getLogger(__name__)
 
 
-async def drive(graph: Workflow, journal: Journal) -> None:
-    while not await journal.end(await _until_idle(graph, journal)):
+async def drive(program: Program, journal: Journal) -> None:
+    while not await journal.end(await _until_idle(program, journal)):
         pass
 
 
-async def _until_idle(graph: Workflow, journal: Journal) -> Ending:
-    first = Message("", DEFAULT_PORT, Payload(journal.run.input_ref), {})
+async def _until_idle(program: Program, journal: Journal) -> Ending:
     try:
-        state = await graph.drive(journal, first, services=journal)
+        state = await program.graph.drive(journal, program.first_message, services=journal)
     except Exception as error:
         message = str(error)
         if not isinstance(error, NodeError | WorkflowException):

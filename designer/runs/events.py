@@ -5,6 +5,7 @@ from time import time
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import Http404
 
 from designer.common import jsontext, live
@@ -12,7 +13,7 @@ from designer.common.database import after_commit
 from designer.common.jsontext import Json
 from designer.nodes.payload import Payload
 from designer.runs import values
-from designer.runs.models import EventPage, RunStatus
+from designer.runs.models import EventPage, Run, RunStatus
 from runtime import WorkflowRunState
 
 _LINES_PER_PAGE = 500
@@ -87,18 +88,29 @@ def read(run_id: UUID, after: int, limit: int = 5000) -> list[str]:
     return lines[:limit]
 
 
-def read_whole(run_id: UUID, seq: int) -> dict[str, Any]:
+def read_whole(run: Run, seq: int) -> dict[str, Any]:
     """One event, with its data however large."""
-    lines = read(run_id, seq - 1, 1) if seq else []
+    lines = read(run.pk, seq - 1, 1) if seq else []
     if not lines:
         raise Http404
     found: dict[str, Any] = jsontext.load(lines[0])
     if found.pop("omitted_bytes", None):
-        found["data"] = values.load(run_id, [Payload(found.pop("ref"))])[0].value
+        found["data"] = values.load(run.family_id, [Payload(found.pop("ref"))])[0].value
     return found
 
 
-def outputs(run_id: UUID) -> list[Json]:
-    pages = EventPage.objects.filter(run_id=run_id).exclude(output_refs="").order_by("last_seq")
-    payloads = [Payload(ref) for refs in pages.values_list("output_refs", flat=True) for ref in refs.split("\n")]
-    return [payload.value for payload in values.load(run_id, payloads)]
+def output_payloads(runs: QuerySet[Run] | list[UUID]) -> dict[UUID, list[Payload]]:
+    """Each run's outputs in order. The large ones are not loaded."""
+    pages = EventPage.objects.filter(run__in=runs).exclude(output_refs="").order_by("run_id", "last_seq")
+    found: dict[UUID, list[Payload]] = {}
+    for run_id, refs in pages.values_list("run_id", "output_refs"):
+        found.setdefault(run_id, []).extend(map(Payload, refs.split("\n")))
+    return found
+
+
+def outputs(run: Run) -> list[Json]:
+    return [payload.value for payload in values.load(run.family_id, output_payloads([run.pk]).get(run.pk, []))]
+
+
+def publish_delta(run_id: UUID, delta: dict[str, Json]) -> None:
+    live.publish(topic(run_id), {"delta": delta, "status": str(RunStatus.RUNNING)})

@@ -8,12 +8,13 @@ from time import monotonic
 from designer.common import jsontext
 from designer.common.database import in_database
 from designer.common.jsontext import Json
-from designer.nodes.messages import Answer
+from designer.nodes.pauses import Answer
 from designer.nodes.payload import Payload
 from designer.runs import commits, events, values
 from designer.runs.commits import Commit, Ending
 from designer.runs.leases import Lease
 from designer.runs.models import RunStatus
+from designer.runs.program import Program
 from designer.runs.recorder import Recorder
 from runtime import Ledger, WorkflowEvent, fold_changes, snapshot_is_due
 
@@ -25,15 +26,20 @@ _LIGHTEST_SNAPSHOT = 8000
 class Journal:
     """Both the engine's `Host` and the nodes' `RunServices`, for as long as one lease lasts."""
 
-    def __init__(self, lease: Lease, workflow_name: str, on_progress: Callable[[], None]) -> None:
+    def __init__(self, lease: Lease, program: Program, on_progress: Callable[[], None]) -> None:
         self.run = run = lease.run
         self.run_id = run.pk
         self.facts: dict[str, Json] = {
             "id": str(run.pk),
-            "workflow": workflow_name,
+            "workflow": program.name,
+            "title": run.title,
+            "trigger": run.trigger,
             "started_at": run.created_at.isoformat(),
             "is_test": run.is_test,
+            "item_index": run.position if run.scope else None,
         }
+        self.inherited_variables = program.inherited_variables
+        self.retries = run.retries
         self.ledger = Ledger(fold_changes(map(jsontext.load, lease.checkpoints)))
         self.recorder = Recorder({run.input_ref})
         self.failure: Exception | None = None  # why commits have stopped
@@ -63,10 +69,20 @@ class Journal:
     def enter(self, node: str, visit: int, arrived: Payload | None) -> None:
         self.recorder.enter(node, visit, arrived)
 
+    def report(self, node: str, type: str, data: Json) -> None:
+        self.recorder.report(node, type, data)
+        if type == "executor_retrying":
+            self.calls_in_flight.pop(node, None)
+        if self._due == inf:
+            self._commit_within(COMMIT_INTERVAL)
+
+    def stream(self, node: str, text: str) -> None:
+        events.publish_delta(self.run_id, {"node": node, "visit": self.recorder.visits[node], "text": text})
+
     async def load(self, payloads: list[Payload]) -> None:
         if any(payload.text is None for payload in payloads):
             try:
-                await in_database(values.load, self.run_id, payloads)
+                await in_database(values.load, self.run.family_id, payloads)
             except Exception as error:
                 raise self._abandon(error) from error
 
@@ -108,7 +124,7 @@ class Journal:
         if not self._answers:
             return None
         # The engine puts these in the ledger before anything else runs, so both land in one commit.
-        answers = {id: Answer(text) for id, text in self._answers.items() if id not in self._handed_over}
+        answers = {id: Answer(text, self.retries) for id, text in self._answers.items() if id not in self._handed_over}
         self._answers = {}
         self._handed_over.update(answers)
         self.recorder.commit.consumed += answers

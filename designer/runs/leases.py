@@ -12,8 +12,8 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from designer.common.database import write_transaction
-from designer.runs import control, dispatch, waits
-from designer.runs.models import HAS_WORK, Checkpoint, Run, RunStatus
+from designer.runs import control, dispatch, transitions, waits
+from designer.runs.models import Checkpoint, Run, RunStatus
 
 STRIKES_BEFORE_SOLITUDE = 3
 KILLS_ITS_WORKER = (
@@ -40,18 +40,34 @@ def renewed_fields() -> dict[str, Any]:
 
 
 def take(run_id: UUID, *, alone: bool = False) -> Lease | Refused:
+    taken = _take(run_id, alone)
+    if not isinstance(taken, Run):
+        return taken
+    fail(taken, KILLS_ITS_WORKER)
+    return Refused.NO_WORK
+
+
+def fail(run: Run, error: str) -> None:
+    """Fail a run that cannot be advanced at all, unless its lease has moved on."""
     with write_transaction():
-        candidates = Run.objects.select_for_update(no_key=True).filter(pk=run_id, status__in=HAS_WORK)
+        locked = transitions.lock_to_end(run.pk)
+        if locked.fence == run.fence:
+            control.stop(locked, RunStatus.FAILED, error)
+
+
+def _take(run_id: UUID, alone: bool) -> Lease | Refused | Run:
+    """Gives the run itself when it has used up its strikes."""
+    with write_transaction():
+        candidates = Run.objects.select_for_update(no_key=True).filter(pk=run_id, wake_at__isnull=False)
         run = candidates.annotate(now=Now()).first()
         if run is None or (run.lease_until is not None and run.lease_until > run.now):
             return Refused.NO_WORK
         strikes = run.strikes + (run.lease_until is not None)
         if strikes > STRIKES_BEFORE_SOLITUDE:
-            control.stop(run, RunStatus.FAILED, KILLS_ITS_WORKER)
-            return Refused.NO_WORK
+            return run
         if strikes == STRIKES_BEFORE_SOLITUDE and not alone:
             return Refused.NEEDS_SOLITUDE
-        run.fence += 1
+        run.fence, run.status = run.fence + 1, RunStatus.RUNNING
         until = run.now + timedelta(seconds=settings.LEASE_SECONDS)
         Run.objects.filter(pk=run_id).update(
             status=RunStatus.RUNNING, fence=run.fence, strikes=strikes, lease_until=until, wake_at=until

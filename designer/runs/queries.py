@@ -12,7 +12,7 @@ from designer.runs.serializers import RunSerializer
 
 def runs_for_display() -> QuerySet[Run]:
     related = Run.objects.select_related("workflow", "version", "started_by")
-    return related.defer("input_ref", "calls_in_flight", "workflow__document", "version__document")
+    return related.defer("input_ref", "calls_in_flight", "called_versions", "workflow__document", "version__document")
 
 
 def run_json(run_id: UUID) -> Json:

@@ -1,12 +1,16 @@
 """Turn the engine's events into the next commit: stored events, outputs and new waits."""
 
+from time import perf_counter
 from uuid import UUID
 
-from designer.common.jsontext import storable_text
-from designer.nodes.messages import Message, Output, Paused
+from designer.common.jsontext import Json, storable_text
+from designer.nodes.kind import ERROR_PORT
+from designer.nodes.messages import Message, Output
+from designer.nodes.pauses import Paused
 from designer.nodes.payload import Payload
 from designer.runs import events
 from designer.runs.commits import Commit
+from designer.runs.hooks import NodeFigure, TokenCount
 from designer.runs.waits import NewWait
 from runtime import WorkflowEvent
 
@@ -21,14 +25,24 @@ class Recorder:
         self.commit = Commit()
         self.visits: dict[str, int] = {}  # of the nodes that are running now
         self.failed_node: str | None = None
-        self._announced: dict[str, int] = {}
+        self._entered_at: dict[str, float] = {}
         self._stored_refs = stored_refs
 
     def enter(self, node: str, visit: int, arrived: Payload | None) -> None:
         self.visits[node] = visit
-        if arrived is not None and self._announced.get(node) != visit:  # a second attempt is the same visit
-            self._announced[node] = visit
+        self._entered_at[node] = perf_counter()
+        if arrived is not None:
             self.commit.events.append(events.event("executor_invoked", node, self._kept(arrived), visit=visit))
+
+    def report(self, node: str, type: str, data: Json) -> None:
+        self.commit.events.append(events.event(type, node, data, visit=self.visits[node]))
+        if type == "usage":
+            self.commit.tokens.append(
+                TokenCount(node, storable_text(data["model"], 200), data["input_tokens"], data["output_tokens"])
+            )
+
+    def _measure(self, node: str, failed: bool) -> None:
+        self.commit.figures.append(NodeFigure(node, perf_counter() - self._entered_at[node], failed))
 
     def _kept(self, payload: Payload) -> Payload:
         if payload.is_large and payload.text is not None and payload.ref not in self._stored_refs:
@@ -56,10 +70,12 @@ class Recorder:
             commit.events.append(events.event(kind, node, data, visit=self.visits.get(node)))
             if kind == "executor_failed":
                 self.failed_node = self.failed_node or node
+                self._measure(node, failed=True)
 
     def _completed(self, node: str, visit: int, produced: list[Message | Output] | None) -> None:
         for result in produced or ():  # nothing, when the node only began to wait
             more = {}
+            self._measure(node, failed=isinstance(result, Message) and result.port == ERROR_PORT)
             if isinstance(result, Message):
                 details = result.details and self._kept(result.details)
                 more["port"] = result.port
@@ -69,8 +85,10 @@ class Recorder:
             self.commit.events.append(events.event("executor_completed", node, payload, visit=visit, **more))
 
     def _paused(self, node: str, wait_id: UUID, paused: Paused) -> None:
-        request = paused.request
+        request, progress = paused.request, paused.progress
         assert request is not None
-        self.commit.new_waits.append(NewWait(wait_id, node, request))
+        self.commit.new_waits.append(NewWait(wait_id, node, progress.visit, request, progress.phase))
+        if progress.memo is not None:
+            self._kept(progress.memo)
         data = {"wait": str(wait_id), "kind": request.kind, **request.summary()}
-        self.commit.events.append(events.event("request_info", node, data, visit=paused.visit))
+        self.commit.events.append(events.event("request_info", node, data, visit=progress.visit))

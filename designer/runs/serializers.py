@@ -21,6 +21,7 @@ class RunSummarySerializer(serializers.ModelSerializer[Run]):
         model = Run
         fields = [
             "id",
+            "title",
             "status",
             "error",
             "failed_node",
@@ -29,6 +30,12 @@ class RunSummarySerializer(serializers.ModelSerializer[Run]):
             "version",
             "version_number",
             "is_test",
+            "trigger",
+            "parent",
+            "scope",
+            "position",
+            "input_tokens",
+            "output_tokens",
             "started_by",
             "created_at",
             "finished_at",
@@ -46,7 +53,7 @@ class RunSerializer(RunSummarySerializer):
 
     @extend_schema_field(serializers.ListField(child=AnyValue()))
     def get_outputs(self, run: Run) -> list[Any]:
-        return events.outputs(run.pk) if run.last_seq else []
+        return events.outputs(run) if run.last_seq else []
 
 
 class NewRunSerializer(StrictSerializer):
@@ -66,6 +73,7 @@ class WaitQuerySerializer(serializers.Serializer[Any]):
 class RunsQuerySerializer(serializers.Serializer[Any]):
     workflow = serializers.UUIDField(required=False)
     status = serializers.ChoiceField(RunStatus.choices, required=False)
+    parent = serializers.UUIDField(default=None, help_text="List this run's children instead of top-level runs.")  # type: ignore[assignment]
 
 
 class EventsQuerySerializer(serializers.Serializer[Any]):

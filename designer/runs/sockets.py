@@ -6,7 +6,7 @@ from django.http import QueryDict
 
 from designer.accounts.access import Access
 from designer.accounts.sockets import GuardedSocket
-from designer.common import live
+from designer.common import jsontext, live
 from designer.common.database import in_database
 from designer.runs import events
 from designer.runs.models import Run
@@ -39,6 +39,9 @@ class RunSocket(GuardedSocket):
                     await self._send_events(",".join(lines))
                     sent += len(lines)
                 while hint := await listener.next(_POLL_SECONDS):
+                    if "delta" in hint:
+                        await self.send(text_data=jsontext.dump({"events": [], "deltas": [hint["delta"]]}))
+                        continue
                     if hint["last"] <= sent:
                         continue
                     if hint["first"] != sent + 1 or hint["events"] is None:

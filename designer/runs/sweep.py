@@ -9,7 +9,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from designer.common.database import write_transaction
-from designer.runs import dispatch, waits
+from designer.runs import children, dispatch, transitions, waits, windows
 from designer.runs.models import Run, Wait, WaitState
 
 logger = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ def _fire_or_postpone(wait_id: UUID, run_id: UUID) -> None:
     still_due = Wait.objects.filter(pk=wait_id, state=WaitState.OPEN, due_at__lte=Now())
     try:
         with write_transaction():
-            run = dispatch.lock_run(run_id)
+            run = transitions.lock_run(run_id)
             if (wait := still_due.first()) is not None:
                 waits.handlers[wait.kind].due(run, wait)
     except (OperationalError, InterfaceError):
@@ -64,7 +64,7 @@ def _fire_or_postpone(wait_id: UUID, run_id: UUID) -> None:
 
 
 # Each does one bounded round of work and gives the seconds until it has more. Higher parts add theirs.
-jobs: list[Callable[[], float]] = [_fire_waits, _resend_runs]
+jobs: list[Callable[[], float]] = [_fire_waits, _resend_runs, children.create_remaining, windows.admit_everywhere]
 
 
 def sweep() -> float:

@@ -47,7 +47,15 @@ class WorkflowRunsView(APIView):
         wait, given = _wait_seconds(request), validated(serializers.NewRunSerializer, request.data)
         workflow = get_object_or_404(Workflow.objects.only("published"), pk=pk)
         version_id = drafts.version_to_run(workflow, caller(request), given["test"])
-        run = control.start(pk, version_id, given["input"], caller(request), is_test=given["test"])
+        run = control.start(
+            pk,
+            version_id,
+            given["input"],
+            idempotency_key=request.headers.get("Idempotency-Key"),
+            started_by=caller(request),
+            is_test=given["test"],
+            trigger="api" if "Authorization" in request.headers else "manual",
+        )
         return _run_reply(request, run.pk, wait, 201)
 
 
@@ -117,4 +125,6 @@ class EventView(APIView):
     @extend_schema(responses=serializers.EventSerializer)
     def get(self, request: Request, pk: UUID, seq: int) -> Response:
         """One event with all its data, however large."""
-        return Response(events.read_whole(pk, min(seq, serializers.MAX_SEQ)))
+        return Response(
+            events.read_whole(get_object_or_404(Run.objects.only("root_id"), pk=pk), min(seq, serializers.MAX_SEQ))
+        )

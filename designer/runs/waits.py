@@ -11,21 +11,23 @@ from designer.common import jsontext
 from designer.common.database import after_commit
 from designer.common.jsontext import Json
 from designer.nodes.waits import TimerRequest, WaitRequest
-from designer.runs import dispatch
+from designer.runs import dispatch, transitions
 from designer.runs.models import Run, RunStatus, Wait, WaitState
 
 
 class NewWait(NamedTuple):
     id: UUID
     node: str
+    visit: int
     request: WaitRequest
+    phase: int = 0
 
 
 class WaitHandler:
     """What one kind of wait does at each turn of its life, inside the run's transaction."""
 
-    def opened(self, run: Run, waits: Sequence[NewWait]) -> None:
-        """The run has begun to wait. This must not fail: the commit would be tried for ever."""
+    def opened(self, run: Run, new: Sequence[NewWait]) -> None:
+        """The run has begun to wait. To refuse a request, `answer` it: raising would block the commit for ever."""
 
     def due(self, run: Run, wait: Wait) -> None:
         """Its time has come. Answer it, or move its `due_at`."""
@@ -40,8 +42,8 @@ class WaitHandler:
 
 handlers: dict[str, WaitHandler] = {TimerRequest.kind: WaitHandler()}
 
-# Set when a deadline was added, so that this process's sweep does not sleep through it.
-deadline_added = threading.Event()
+# Set when there is a new deadline or other work for the sweep, so that this process's does not sleep through it.
+sweep_wanted = threading.Event()
 
 
 def _by_handler(items: Sequence[tuple[str, Any]]) -> Iterator[tuple[WaitHandler, list[Any]]]:
@@ -58,12 +60,12 @@ def open_all(run: Run, waits: Sequence[NewWait]) -> None:
             kind=request.kind,
             due_at=None if request.due_in is None else dispatch.from_now(request.due_in),
         )
-        for id, node, request in waits
+        for id, node, _, request, _ in waits
     )
     for handler, own in _by_handler([(wait.request.kind, wait) for wait in waits]):
         handler.opened(run, own)
     if any(wait.request.due_in is not None for wait in waits):
-        after_commit(deadline_added.set)
+        after_commit(sweep_wanted.set)
 
 
 def answer(run: Run, wait_id: UUID, value: Json) -> bool:
@@ -73,8 +75,8 @@ def answer(run: Run, wait_id: UUID, value: Json) -> bool:
     )
     # A running run finds the answer at its next commit, which must take the lock that we hold.
     if answered and run.status == RunStatus.WAITING:
-        Run.objects.filter(pk=run.pk).update(**dispatch.queued_fields(run.pk))
-        run.status = RunStatus.QUEUED
+        Run.objects.filter(pk=run.pk).update(**transitions.queued_fields(run.window))
+        transitions.became_queued(run)
     return bool(answered)
 
 

@@ -11,17 +11,16 @@ from uuid import UUID
 
 from django.conf import settings
 
-from designer.common.database import in_database, with_connection, write_transaction
+from designer.common.database import in_database, with_connection
 from designer.common.errors import Refusal
 from designer.common.loop import shared_loop
-from designer.runs import control, dispatch, leases, sweep, waits
+from designer.runs import leases, sweep, waits
 from designer.runs.commits import LeaseLost
 from designer.runs.driver import drive
 from designer.runs.gate import Gate
 from designer.runs.journal import Journal
 from designer.runs.leases import Lease, Refused
-from designer.runs.models import RunStatus
-from designer.workflows.compiler import Compiled, compiled_version
+from designer.runs.program import program_of
 
 logger = logging.getLogger(__name__)
 
@@ -81,10 +80,13 @@ class Worker:
 
     async def _drive(self, lease: Lease, on_progress: Callable[[], None]) -> None:
         run = lease.run
-        compiled = await in_database(_compile_or_fail, lease)
-        if compiled is not None:
-            journal = self._held[run.pk, run.fence].journal = Journal(lease, compiled.name, on_progress)
-            await drive(compiled.graph, journal)
+        try:
+            program = await in_database(program_of, run)
+        except Refusal as refusal:  # a node kind has been removed since the version was published
+            await in_database(leases.fail, run, str(refusal))
+            return
+        journal = self._held[run.pk, run.fence].journal = Journal(lease, program, on_progress)
+        await drive(program, journal)
 
     def _keep_leases(self) -> None:
         renewed_at = monotonic()
@@ -117,13 +119,13 @@ class Worker:
 
     def _keep_sweeping(self) -> None:
         while not self._stopping.is_set():
-            waits.deadline_added.clear()
+            waits.sweep_wanted.clear()
             pause = sweep.INTERVAL
             try:
                 pause = with_connection(sweep.sweep)
             except Exception as error:
                 logger.warning("The sweep failed and will be tried again: %r", error)
-            waits.deadline_added.wait(pause)
+            waits.sweep_wanted.wait(pause)
 
     def stop(self) -> None:
         """Let calls in flight finish if they are quick, then hand every run to the other workers."""
@@ -144,14 +146,3 @@ class Worker:
                 if held.journal is None or held.journal.is_between_calls or monotonic() > grace_ends:
                     held.task.cancel()
             await asyncio.sleep(0.02)
-
-
-def _compile_or_fail(lease: Lease) -> Compiled | None:
-    try:
-        return compiled_version(lease.run.version_id)
-    except Refusal as refusal:  # a node kind has been removed since the version was published
-        with write_transaction():
-            run = dispatch.lock_run(lease.run.pk)
-            if run.fence == lease.run.fence:
-                control.stop(run, RunStatus.FAILED, str(refusal))
-        return None

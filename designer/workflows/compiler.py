@@ -1,16 +1,20 @@
-"""Turn a checked document into an engine graph, through the engine's public builder."""
+"""Turn a checked document into engine graphs, through the engine's public builder."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import NamedTuple
 from uuid import UUID
 
 from designer.common.errors import Refusal
-from designer.nodes.executor import NodeExecutor
+from designer.nodes import variables
+from designer.nodes.context import NodeContext
+from designer.nodes.executor import NodeExecutor, Placement
+from designer.nodes.kind import ITEM_PORT, Send
 from designer.nodes.kinds.start import StartSettings
 from designer.nodes.messages import Message
-from designer.workflows.document import read_document
+from designer.nodes.settings import Settings
+from designer.workflows.document import Edge, Node, read_document
 from designer.workflows.models import Version
 from designer.workflows.validation import Analysis, Problem
 from runtime import Workflow, WorkflowBuilder
@@ -24,49 +28,87 @@ class InvalidWorkflow(Refusal):
 
 
 class Compiled(NamedTuple):
-    graph: Workflow
+    graphs: dict[str | None, Workflow]  # the workflow's own under None, and each container's body under its id
     start: StartSettings
     name: str
+    calls: frozenset[UUID]  # the workflows that it can run
 
 
 def _leaves_by(ports: set[tuple[str, str]]) -> Callable[[Message], bool]:
     return lambda message: (message.node, message.port) in ports
 
 
-def _is_among(mask: int, bit: dict[str, int]) -> Callable[[str], bool]:
-    return lambda id: bool(mask & bit[id])
+async def _hand_out_item(settings: Settings, ctx: NodeContext) -> Send:
+    return Send(ctx.input, ITEM_PORT, {"index": ctx.services.facts["item_index"]})
 
 
-def compile_analysis(analysis: Analysis) -> Compiled:
+class _Compiler:
+    def __init__(self, analysis: Analysis, with_pins: bool) -> None:
+        self._analysis = analysis
+        self._with_pins = with_pins
+        nodes, bit = analysis.nodes, analysis.paths.bit
+        referred = {id: sum(bit[other] for other in node.needs.nodes) for id, node in nodes.items()}
+        self._needed = analysis.paths.downstream(referred)
+        self._variables = frozenset(name for node in nodes.values() for name in node.needs.variables)
+        self._connected: dict[str, set[str]] = {id: set() for id in nodes}
+        self._edges: dict[str | None, list[Edge]] = {}
+        for edge in analysis.document.edges:
+            self._connected[edge.source].add(edge.port)
+            self._edges.setdefault(analysis.by_id[edge.target].parent, []).append(edge)
+
+    def _executor(self, node: Node, opens_body: bool) -> NodeExecutor:
+        analysis, needed = self._analysis, self._needed[node.id]
+        kind, settings, _ = analysis.nodes[node.id]
+        pin = node.pin if self._with_pins and not opens_body else None
+        placement = Placement(
+            connected_ports=frozenset(self._connected[node.id]),
+            needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
+            variables=self._variables,
+            max_supersteps=analysis.document.max_supersteps,
+            pinned=Send(pin.value, pin.port, {**pin.details, "pinned": True}) if pin else None,
+        )
+        if opens_body:
+            kind, settings = replace(kind, run=_hand_out_item, can_fail=False), Settings()
+        return NodeExecutor(node.id, kind, settings, placement)
+
+    def graph(self, container: str | None) -> Workflow:
+        analysis = self._analysis
+        # The engine has one edge for each pair of nodes, so a condition picks out the connected ports.
+        inlets: dict[str, dict[str, set[tuple[str, str]]]] = {}
+        for edge in self._edges.get(container, ()):
+            inlets.setdefault(edge.target, {}).setdefault(edge.source, set()).add((edge.source, edge.port))
+        first = container or analysis.starts[0]
+        executors = {id: self._executor(analysis.by_id[id], id == container) for id in (first, *inlets)}
+        builder = WorkflowBuilder(
+            # A node enforces the limit over the run's whole life, which lets the error name it.
+            analysis.document.max_supersteps + 1,
+            analysis.document.name,
+            start_executor=executors[first],
+            reducers=dict.fromkeys(self._variables, variables.apply),
+        )
+        for target, sources in inlets.items():
+            if analysis.nodes[target].kind.inlet == "join":
+                condition = _leaves_by(set().union(*sources.values()))
+                builder.add_join_edges([executors[source] for source in sources], executors[target], condition)
+            else:
+                for source, ports in sources.items():
+                    builder.add_edge(executors[source], executors[target], _leaves_by(ports))
+        return builder.build()
+
+
+def compile_analysis(analysis: Analysis, *, with_pins: bool = False) -> Compiled:
     if analysis.problems:
         raise InvalidWorkflow(analysis.problems)
-    document, nodes, bit = analysis.document, analysis.nodes, analysis.paths.bit
-    needed = analysis.paths.downstream({id: sum(bit[other] for other in node.references) for id, node in nodes.items()})
-    executors = {
-        id: NodeExecutor(id, node.kind, node.settings, _is_among(needed[id], bit), document.max_supersteps)
-        for id, node in nodes.items()
-    }
-    # The engine has one edge for each pair of nodes, so a condition picks out the connected ports.
-    inlets: dict[str, dict[str, set[tuple[str, str]]]] = {}
-    for edge in document.edges:
-        inlets.setdefault(edge.target, {}).setdefault(edge.source, set()).add((edge.source, edge.port))
-    (start,) = analysis.starts
-    # A node enforces the limit over the run's whole life, which lets the error name it.
-    builder = WorkflowBuilder(document.max_supersteps + 1, document.name, start_executor=executors[start])
-    for target, sources in inlets.items():
-        if nodes[target].kind.inlet == "join":
-            condition = _leaves_by(set().union(*sources.values()))
-            builder.add_join_edges([executors[source] for source in sources], executors[target], condition)
-        else:
-            for source, ports in sources.items():
-                builder.add_edge(executors[source], executors[target], _leaves_by(ports))
-    settings = nodes[start].settings
-    assert isinstance(settings, StartSettings)
-    return Compiled(builder.build(), settings, document.name)
+    compiler, nodes = _Compiler(analysis, with_pins), analysis.nodes
+    containers = [id for id, node in nodes.items() if node.kind.shape == "container"]
+    start = nodes[analysis.starts[0]].settings
+    assert isinstance(start, StartSettings)
+    calls = frozenset(id for node in nodes.values() for id in node.needs.workflows)
+    return Compiled({id: compiler.graph(id) for id in (None, *containers)}, start, analysis.document.name, calls)
 
 
 @lru_cache(maxsize=256)
 def compiled_version(version_id: UUID) -> Compiled:
     """A version never changes, so each process compiles it once."""
-    document = Version.objects.values_list("document", flat=True).get(pk=version_id)
-    return compile_analysis(Analysis(read_document(document)))
+    document, number = Version.objects.values_list("document", "number").get(pk=version_id)
+    return compile_analysis(Analysis(read_document(document)), with_pins=number is None)

@@ -25,6 +25,19 @@ class Position(_Shape):
     y: float
 
 
+class Size(_Shape):
+    width: float
+    height: float
+
+
+class Pin(_Shape):
+    """What a node gives in tests of the draft, instead of running."""
+
+    value: Any
+    port: Line = DEFAULT_PORT
+    details: dict[str, Any] = {}
+
+
 class Node(_Shape):
     id: NodeId
     kind: Line
@@ -32,6 +45,8 @@ class Node(_Shape):
     position: Position | None = None
     config: dict[str, Any] = {}
     parent: NodeId | None = None
+    size: Size | None = None  # of a container or a note
+    pin: Pin | None = None
 
 
 class Edge(_Shape):

@@ -6,14 +6,14 @@ from django.db.models import Max
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from designer.accounts import audit
 from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict
 from designer.common.jsontext import Json
-from designer.workflows.compiler import compile_analysis
+from designer.workflows.dependencies import require_runnable
 from designer.workflows.document import read_document
 from designer.workflows.models import Version, Workflow
-from designer.workflows.validation import Analysis
 
 
 def create(document: Json, user: User) -> Workflow:
@@ -50,13 +50,9 @@ def _new_version(workflow: Workflow, number: int | None, user: User) -> Version:
     )
 
 
-def _require_runnable(workflow: Workflow) -> None:
-    compile_analysis(Analysis(read_document(workflow.document)))
-
-
 def publish(workflow: Workflow, user: User, revision: int | None = None) -> Version:
     """Make the draft the version that runs. With `revision`, only if nobody has saved since."""
-    _require_runnable(workflow)
+    require_runnable(workflow.document)
     with write_transaction():
         _locked_at(workflow.pk, workflow.revision)
         if revision is not None:
@@ -64,6 +60,7 @@ def publish(workflow: Workflow, user: User, revision: int | None = None) -> Vers
         latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
         version = _new_version(workflow, latest + 1, user)
         Workflow.objects.filter(pk=workflow.pk).update(published=version)
+        audit.record(user, "workflow.published", workflow.pk, f"Published version {version.number} of {workflow.name}")
     return version
 
 
@@ -76,6 +73,6 @@ def version_to_run(workflow: Workflow, user: User, test: bool) -> UUID:
     known = workflow.versions.filter(number=None, revision=workflow.revision).values_list("pk", flat=True).first()
     if known is not None:
         return known
-    _require_runnable(workflow)
+    require_runnable(workflow.document)
     with write_transaction():
         return _new_version(workflow, None, user).pk

@@ -7,9 +7,9 @@ from rest_framework import serializers
 from designer.accounts.serializers import PersonSerializer
 from designer.common.api import AnyValue, StrictSerializer
 from designer.nodes.kind import NodeKind
-from designer.workflows.document import Document, read_document
+from designer.workflows.dependencies import problems_of
+from designer.workflows.document import Document
 from designer.workflows.models import Version, Workflow
-from designer.workflows.validation import Analysis
 
 
 @extend_schema_field(Document)  # type: ignore[arg-type]
@@ -69,7 +69,7 @@ class WorkflowSerializer(WorkflowSummarySerializer):
 
     @extend_schema_field(ProblemSerializer(many=True))
     def get_problems(self, workflow: Workflow) -> list[dict[str, Any]]:
-        return [asdict(problem) for problem in Analysis(read_document(workflow.document)).problems]
+        return [asdict(problem) for problem in problems_of(workflow.document)]
 
 
 class NewWorkflowSerializer(StrictSerializer):
@@ -97,7 +97,9 @@ class NodeKindSerializer(serializers.Serializer[Any]):
     group = serializers.CharField()
     icon = serializers.CharField()
     inlet = serializers.ChoiceField(["each", "join", "none"])
+    shape = serializers.ChoiceField(["node", "container", "note"])
     ports = PortsSerializer()
+    can_fail = serializers.BooleanField(help_text="It also has a port named error.")
     summary = serializers.ListField(child=serializers.CharField())
     initial_config = serializers.DictField(source="initial")
     schema = serializers.SerializerMethodField(help_text="JSON Schema of the node's config.")

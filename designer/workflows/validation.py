@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from designer.common.errors import field_errors
-from designer.expressions import Expression
-from designer.nodes.kind import NodeKind
+from designer.nodes.kind import ITEM_PORT, NodeKind
 from designer.nodes.registry import node_kinds
-from designer.nodes.settings import Settings
+from designer.nodes.settings import Needs, Settings
 from designer.workflows.document import Document, Edge, Node
 from designer.workflows.paths import Paths
 
@@ -32,58 +31,61 @@ class Problem:
 class CheckedNode(NamedTuple):
     kind: NodeKind[Any]
     settings: Settings
-    references: frozenset[str]
+    needs: Needs
 
 
 class Analysis:
-    """A document's problems and, if it has none, all that the compiler needs."""
+    """A document's own problems and, if it has none, all that the compiler needs. It reads no database."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.by_id = by_id = {node.id: node for node in document.nodes}
         self.nodes: dict[str, CheckedNode] = {}
-        self._by_id = {node.id: node for node in document.nodes}
-        self._references: dict[str, frozenset[str]] = {}
-        whole_edges = [
-            (e.source, e.target) for e in document.edges if e.source in self._by_id and e.target in self._by_id
-        ]
-        self.paths = Paths(self._by_id, whole_edges)
+        self.needs = {id: Needs() for id in by_id}
+        self.paths = Paths(
+            by_id, [(e.source, e.target) for e in document.edges if e.source in by_id and e.target in by_id]
+        )
         self.starts = [node.id for node in document.nodes if node.kind == START]
         self.problems = [problem for node in document.nodes for problem in self._check_node(node)]
         self.problems += self._check_edges()
         self.problems += self._check_paths()
 
+    def _shape(self, id: str | None) -> str | None:
+        kind = node_kinds().get(self.by_id[id].kind) if id in self.by_id else None
+        return kind.shape if kind else None
+
     def _check_node(self, node: Node) -> Iterator[Problem]:
-        kind = node_kinds().get(node.kind)
+        kind, needs = node_kinds().get(node.kind), self.needs[node.id]
         if kind is None:
             yield Problem(f"Unknown kind {node.kind!r}. The kinds are: {', '.join(sorted(node_kinds()))}.", node.id)
             return
-        if node.parent is not None:
-            yield Problem(f"Its parent {node.parent!r} is not a node that can contain others.", node.id)
-        expressions: list[Expression] = []
-        settings = None
         try:
-            settings = kind.settings.model_validate(node.config, context=expressions)
+            self.nodes[node.id] = CheckedNode(kind, kind.settings.model_validate(node.config, context=needs), needs)
         except ValidationError as error:
             for path, message in field_errors(error).items():
                 yield Problem(message, node.id, setting=path or None)
-        self._references[node.id] = references = frozenset(id for each in expressions for id in each.references)
-        if settings is not None:
-            self.nodes[node.id] = CheckedNode(kind, settings, references)
+        if node.pin is not None and node.pin.port not in kind.port_names(node.config):
+            yield Problem(f"Its pinned output is for the port {node.pin.port!r}, which it does not have.", node.id)
+        if node.parent is None:
+            return
+        if self._shape(node.parent) != "container" or node.parent == node.id:
+            yield Problem(f"Its parent {node.parent!r} is not a node that can contain it.", node.id)
+        elif node.kind == START:
+            yield Problem("The start cannot be inside another node.", node.id)
+        elif needs.variables:
+            yield Problem(f"Items run apart, so variables can be read but not changed inside {node.parent!r}.", node.id)
 
     def _check_edges(self) -> Iterator[Problem]:
         seen: set[Edge] = set()
         for edge in self.document.edges:
-            for message in self._edge_faults(edge, repeated=edge in seen):
+            for message in ["This edge is listed twice."] if edge in seen else self._edge_faults(edge):
                 yield Problem(message, edge=edge.as_json())
             seen.add(edge)
 
-    def _edge_faults(self, edge: Edge, repeated: bool) -> Iterator[str]:
-        if repeated:
-            yield "This edge is listed twice."
-            return
-        source, target = self._by_id.get(edge.source), self._by_id.get(edge.target)
+    def _edge_faults(self, edge: Edge) -> Iterator[str]:
+        source, target = self.by_id.get(edge.source), self.by_id.get(edge.target)
         for id in dict.fromkeys((edge.source, edge.target)):
-            if id not in self._by_id:
+            if id not in self.by_id:
                 yield f"There is no node {id!r}."
         if source is not None and source.kind in node_kinds():
             ports = node_kinds()[source.kind].port_names(source.config)
@@ -92,6 +94,16 @@ class Analysis:
                 yield f"{source.id!r} has no port {edge.port!r}. {known}"
         if target is not None and target.kind in node_kinds() and node_kinds()[target.kind].inlet == "none":
             yield f"No edge can lead into {target.id!r}."
+        if source is None or target is None:
+            return
+        if edge.port == ITEM_PORT and self._shape(source.id) == "container":
+            if target.parent != source.id:
+                yield f"The {ITEM_PORT} port of {source.id!r} leads only to nodes inside it."
+        elif source.parent != target.parent:
+            yield (
+                f"An edge cannot cross the border of {source.parent or target.parent!r}. "
+                f"Enter by its {ITEM_PORT} port, and end with an output node inside it."
+            )
 
     def _check_paths(self) -> Iterator[Problem]:
         bit = self.paths.bit
@@ -100,10 +112,15 @@ class Analysis:
             yield Problem("The workflow needs a start node.")
         for extra in self.starts[1:]:
             yield Problem(f"A workflow has one start node, and {self.starts[0]!r} is already that.", extra)
-        for id in self._by_id:
-            if self.starts and id not in self.starts and not after[self.starts[0]] & bit[id]:
+        for id, needs in self.needs.items():
+            if (
+                self.starts
+                and id not in self.starts
+                and self._shape(id) != "note"
+                and not after[self.starts[0]] & bit[id]
+            ):
                 yield Problem("It cannot be reached from the start. Connect it or delete it.", id)
-            for other in sorted(self._references.get(id, ())):
+            for other in sorted(needs.nodes):
                 if other not in bit:
                     yield Problem(f"It refers to nodes.{other}, but no node has that id.", id)
                 elif not after[other] & bit[id]:

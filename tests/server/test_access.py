@@ -12,7 +12,8 @@ from designer.server.sockets import socket_routes
 from tests.support.client import Client
 from tests.support.deployments import PASSWORD
 from tests.support.documents import approval
-from tests.support.routes import ROUTES, SOCKETS, WHO
+from tests.support.routes import ROUTES, SOCKETS
+from tests.support.routes.roles import WHO
 
 
 def served(patterns, prefix=""):

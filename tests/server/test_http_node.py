@@ -67,7 +67,7 @@ def test_an_unusable_response_fails_the_node_with_its_cause(stepwell, remote, an
 
 def test_a_slow_server_meets_the_timeout(single, remote):
     remote.hold("/")
-    assert "did not answer within 0.2 s" in call(single, url=remote.url, timeout=0.2, retries=0)["error"]
+    assert "did not finish within 0.2 s" in call(single, url=remote.url, timeout=0.2, retries=0)["error"]
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,8 @@ def test_a_failed_commit_is_not_the_nodes_error(own_cluster, remote):
     eventually(lambda: "will resume from its last commit" in own_cluster.logs())
     assert remote.calls_to("/slow") == []
     own_cluster.python(
-        "from django.db import connection; connection.cursor().execute('ALTER TABLE runs_checkpoint DROP CONSTRAINT broken')"
+        "from django.db import connection\n"
+        "connection.cursor().execute('ALTER TABLE runs_checkpoint DROP CONSTRAINT broken')"
     )
     own_cluster.designer.until(run, "succeeded")
     assert own_cluster.designer.events(run, "executor_failed") == []

@@ -165,3 +165,23 @@ def test_the_dashboard_counts_runs_but_not_tests(stepwell):
     stepwell.designer.settle(runs[0])
     (row,) = [row for row in stepwell.viewer.read("/api/dashboard/")["workflows"] if row["id"] == workflow]
     assert {status: count for status, count in row["runs"].items() if count} == {"succeeded": 1, "waiting": 1}
+
+
+def test_one_idempotency_key_gives_one_run_even_in_a_race(stepwell):
+    path = f"/api/workflows/{stepwell.designer.publish(through(setting()))}/runs/"
+    with ThreadPoolExecutor(6) as pool:
+        replies = list(pool.map(lambda key: stepwell.designer.post(path, headers={"Idempotency-Key": key}), "aaaabb"))
+    ids = [each.json()["id"] for each in replies]
+    assert ids == [ids[0]] * 4 + [ids[4]] * 2
+    assert ids[0] != ids[4]
+
+
+def test_a_run_takes_its_title_from_the_start_node(single):
+    graph = document("start > done", start=node("start", title="Order {{ input.id }}"))
+    assert single.designer.run(graph, {"id": 7})["title"] == "Order 7"
+
+
+def test_a_pinned_output_stands_in_for_the_node_only_in_tests(single, remote):
+    workflow = single.designer.publish(through({**node("http", url=remote.url), "pin": {"value": "pinned"}}))
+    assert (single.designer.start(workflow, test=True)["outputs"], remote.calls) == (["pinned"], [])
+    assert single.designer.start(workflow)["outputs"] == [{"ok": True}]

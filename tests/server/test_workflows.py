@@ -43,7 +43,7 @@ def test_an_unfinished_draft_saves_and_publishing_gives_every_problem(single):
         ("bad", "fields", "Cannot read the expression"),
         ("bad", "colour", "Unknown name"),
         ("island", "url", "required"),
-        ("bad>late", None, "no port 'nope'. Its ports are: out."),
+        ("bad>late", None, "no port 'nope'. Its ports are: out, error."),
         ("start>odd", None, "listed twice"),
         ("late>ghost", None, "no node 'ghost'"),
         ("late>start", None, "No edge can lead into"),

@@ -9,31 +9,23 @@ from designer.common.jsontext import Json
 from designer.connections.outbound import OutboundError, Reply, fetch
 from designer.expressions import as_text
 from designer.nodes import payload
+from designer.nodes.attempts import AttemptSettings
 from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.kind import NodeKind, Send
-from designer.nodes.settings import Fields, Settings, Url, Value, default
-from runtime import RetryPolicy
+from designer.nodes.settings import Fields, Url, Value, default
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
-class HttpSettings(Settings):
+class HttpSettings(AttemptSettings):
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"] = Field("GET", title="Method")
     url: Url = Field(title="URL", examples=["https://api.example.com/orders/{{ input.id }}"])
     query: Fields = default({}, title="Query parameters")
     headers: Fields = default({}, title="Headers")
     json_body: Value | None = Field(None, alias="json", title="JSON body", examples=["{{ input }}"])
-    timeout: float = Field(30, gt=0, le=600, title="Timeout", description="Seconds for each attempt.")
-    retries: int | None = Field(
-        None,
-        ge=0,
-        le=5,
-        title="Retries",
-        description="After a timeout, a lost connection, 429 or 5xx. Unless set: none for POST and PATCH, otherwise 2.",
-    )
 
     @model_validator(mode="after")
     def _body_needs_its_method(self) -> Self:
@@ -41,11 +33,8 @@ class HttpSettings(Settings):
             raise ValueError(f"A {self.method} request has no body. Choose POST, PUT or PATCH, or clear the body.")
         return self
 
-
-def retry(settings: HttpSettings) -> RetryPolicy | None:
-    repeatable = settings.method not in ("POST", "PATCH")
-    retries = (2 if repeatable else 0) if settings.retries is None else settings.retries
-    return RetryPolicy(retries + 1, retry_on=lambda error: getattr(error, "transient", False)) if retries else None
+    def default_retries(self) -> int:
+        return 0 if self.method in ("POST", "PATCH") else 2
 
 
 def _headers(given: dict[str, Json]) -> httpx2.Headers:
@@ -93,7 +82,7 @@ async def run(settings: HttpSettings, ctx: NodeContext) -> Send:
         content["content"] = jsontext.dump(await ctx.evaluate(settings.json_body))
     headers.setdefault("Idempotency-Key", await ctx.begin_outside_call())
     try:
-        reply = await fetch(settings.method, url, timeout=settings.timeout, max_bytes=payload.MAX_BYTES, **content)
+        reply = await fetch(settings.method, url, timeout=None, max_bytes=payload.MAX_BYTES, **content)
     except OutboundError as error:
         raise NodeError(str(error), transient=error.transient) from error
     if reply.status >= 400:
@@ -112,6 +101,6 @@ KIND = NodeKind(
     icon="globe",
     settings=HttpSettings,
     run=run,
-    retry=retry,
+    can_fail=True,
     summary=("method", "url"),
 )

@@ -1,11 +1,5 @@
-from designer.nodes.context import NodeContext
-from designer.nodes.kind import NodeKind, Send
+from designer.nodes.kind import NodeKind, pass_on
 from designer.nodes.settings import Settings
-
-
-async def run(settings: Settings, ctx: NodeContext) -> Send:
-    return Send(ctx.input)
-
 
 KIND = NodeKind(
     name="join",
@@ -14,6 +8,6 @@ KIND = NodeKind(
     group="Flow",
     icon="merge",
     settings=Settings,
-    run=run,
+    run=pass_on,
     inlet="join",
 )

@@ -3,8 +3,8 @@ from pydantic import Field, field_validator
 from designer.common.jsontext import Json, storable_text
 from designer.nodes.context import NodeContext
 from designer.nodes.kind import NodeKind, Ports, Send
+from designer.nodes.review_request import ReviewRequest
 from designer.nodes.settings import LongText, PortName, Settings, Text, default, require_distinct
-from designer.nodes.waits import ReviewRequest
 
 
 class ReviewSettings(Settings):

@@ -32,5 +32,6 @@ KIND = NodeKind(
     icon="pencil",
     settings=SetSettings,
     run=run,
+    can_fail=True,
     summary=("fields",),
 )

@@ -1,9 +1,8 @@
 from pydantic import Field, field_validator
 
-from designer.nodes.context import NodeContext
 from designer.nodes.fields import DeclaredField
-from designer.nodes.kind import NodeKind, Send
-from designer.nodes.settings import Settings, require_distinct
+from designer.nodes.kind import NodeKind, pass_on
+from designer.nodes.settings import Settings, Text, default, require_distinct
 
 
 class StartSettings(Settings):
@@ -13,16 +12,15 @@ class StartSettings(Settings):
         title="Input fields",
         description="Checked and converted before a run starts. With none, any input is accepted.",
     )
+    title: Text = default(
+        "", title="Run title", description="Names each run in lists and searches.", examples=["Order {{ input.id }}"]
+    )
 
     @field_validator("fields")
     @classmethod
     def _distinct(cls, fields: list[DeclaredField]) -> list[DeclaredField]:
         require_distinct([field.name for field in fields], "field")
         return fields
-
-
-async def run(settings: StartSettings, ctx: NodeContext) -> Send:
-    return Send(ctx.input)
 
 
 KIND = NodeKind(
@@ -32,7 +30,7 @@ KIND = NodeKind(
     group="Flow",
     icon="play",
     settings=StartSettings,
-    run=run,
+    run=pass_on,
     inlet="none",
     summary=("fields",),
 )

@@ -1,4 +1,5 @@
 import errno
+import signal
 import socket
 import threading
 from argparse import ArgumentParser
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 from designer.accounts.invitations import invite_first_admin
 from designer.celery import app as celery
 from designer.common import live
+from designer.common.links import absolute_url
 from designer.common.schema import migrate_if_needed
 from designer.runs import leases
 from designer.runs.tasks import worker
@@ -29,6 +31,7 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for a background job
         only_server = FileLock(settings.DATA_DIR / "serve.lock", timeout=0)
         try:
             only_server.acquire()
@@ -51,7 +54,8 @@ class Command(BaseCommand):
 
         shown_host = "127.0.0.1" if host in _EVERY_INTERFACE else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in _EVERY_INTERFACE and not settings.PUBLIC_URL else shown_host)
-        url = settings.PUBLIC_URL or f"http://{shown_host}:{port}"
+        settings.LOCAL_URL = f"http://{shown_host}:{port}"
+        url = absolute_url("")
         live.publish_on(twisted_loop)
         celery_worker = celery.WorkController(without_mingle=True, without_gossip=True, without_heartbeat=True)
         worker_thread = threading.Thread(target=celery_worker.start, name="celery", daemon=True)
@@ -77,7 +81,6 @@ class Command(BaseCommand):
             raise CommandError(f"Could not listen on {host}:{port}.")
         worker.stop()
         celery_state.should_stop = 0  # type: ignore[assignment]
-        worker_thread.join(5)
         self.stdout.write("Stepwell has stopped.")
 
 

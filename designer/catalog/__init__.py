@@ -1,0 +1,1 @@
+"""Ready-made workflows: the templates, and the operator's Python workflows."""

@@ -1,0 +1,1 @@
+"""Notices by e-mail and outgoing webhook, sent from an outbox."""

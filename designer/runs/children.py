@@ -1,0 +1,200 @@
+"""Child runs: the items of a For each, and sub-workflows. Their parent wakes once, when the outcome is known."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from designer.common import jsontext
+from designer.common.database import after_commit, write_transaction
+from designer.common.errors import Refusal
+from designer.common.jsontext import Json
+from designer.nodes import payload as payloads
+from designer.nodes.messages import Visit, decode_ancestry, encode_ancestry
+from designer.nodes.payload import Payload
+from designer.nodes.waits import ChildRunsRequest
+from designer.runs import control, events, transitions, values, waits, windows
+from designer.runs.models import PARKED, UNFINISHED, ChildGroup, Run, RunStatus, Wait
+from designer.runs.waits import NewWait, WaitHandler
+
+MAX_DEPTH = 10
+_CHUNK = 200
+_WITH_PARENT = "Stopped with the run that it is part of."
+
+
+def _children(group: ChildGroup) -> QuerySet[Run]:
+    return Run.objects.filter(group=group)
+
+
+def _locked(children: QuerySet[Run]) -> list[Run]:
+    return list(children.select_for_update(no_key=True).defer("input_ref").order_by("position"))
+
+
+def _window(group_id: int) -> str:
+    return f"items:{group_id}"
+
+
+def _finish(parent: Run, group: ChildGroup, answer: Json) -> None:
+    """Answer the parent's wait first, so that the children stopped here do not try to."""
+    if waits.answer(parent, group.wait_id, answer):
+        _stop_children(group, RunStatus.FAILED if "error" in answer else RunStatus.CANCELLED)
+
+
+def _stop_children(group: ChildGroup, status: RunStatus) -> None:
+    ChildGroup.objects.filter(pk=group.pk).update(is_active=False)
+    for child in _locked(_children(group).filter(status__in=UNFINISHED)):
+        control.stop(child, status, _WITH_PARENT if status == RunStatus.FAILED else None, admit=False)
+    windows.set_size(_window(group.pk), None)
+
+
+def _go_on(parent: Run, group: ChildGroup) -> None:
+    group.is_active = True
+    group.save(update_fields=["is_active", "wait"])
+    revived = _locked(_children(group).filter(status=RunStatus.FAILED))
+    if group.called_workflow is None:
+        windows.set_size(_window(group.pk), group.concurrency)
+    for child in revived:
+        control.revive(child)
+    _create_more(parent, group)
+    if (cancelled := _children(group).filter(status=RunStatus.CANCELLED).first()) and group.stop_on_failure:
+        _finish(parent, group, {"error": _failure(group, cancelled)})
+    _finish_if_done(parent, group)
+
+
+def _create_more(parent: Run, group: ChildGroup) -> None:
+    if group.created == group.total:
+        return
+    inputs = values.load(parent.family_id, [Payload(group.inputs_ref)])[0].value
+    shared = {
+        "parent": parent,
+        "root_id": parent.family_id,
+        "group": group,
+        "depth": parent.depth + 1,
+        "trigger": "parent",
+        "is_test": parent.is_test,
+        "started_by_id": parent.started_by_id,
+        "called_versions": parent.called_versions,
+    }
+    positions = range(group.created, min(group.created + _CHUNK, group.total))
+    try:
+        if parent.depth >= MAX_DEPTH:
+            raise Refusal(f"Runs may be nested at most {MAX_DEPTH} deep. Does a workflow call itself without end?")
+        if group.called_workflow is None:
+            shared.update(workflow_id=parent.workflow_id, version_id=parent.version_id, scope=group.node)
+            prepared = [_item_run(Payload.of(inputs[n]), n, group, shared) for n in positions]
+        else:
+            version_id = UUID(parent.called_versions[str(group.called_workflow)])
+            prepared = [control.prepare(group.called_workflow, version_id, inputs[0], **shared)]
+    except Refusal as refusal:
+        _finish(parent, group, {"error": f"The child run could not start. {refusal}"})
+        return
+    control.launch(prepared)
+    group.created = positions.stop
+    group.save(update_fields=["created"])
+    if group.created < group.total:
+        after_commit(waits.sweep_wanted.set)
+
+
+def _item_run(item: Payload, position: int, group: ChildGroup, shared: dict[str, Json]) -> tuple[Run, Payload]:
+    title = f"Item {position + 1} of {group.total}"
+    return Run(input_ref=item.ref, position=position, title=title, window=_window(group.pk), **shared), item
+
+
+def create_remaining() -> float:
+    """For the sweep: a long list becomes runs a chunk at a time, as the last chunk gets under way."""
+    unfinished = ChildGroup.objects.filter(ChildGroup.HAS_MORE_TO_CREATE)
+    found = list(unfinished.values_list("pk", "parent"))
+    for group_id, parent_id in found:
+        if Run.objects.filter(PARKED, window=_window(group_id))[_CHUNK:].exists():
+            continue
+        with write_transaction():
+            parent = transitions.lock_run(parent_id)
+            if (group := unfinished.filter(pk=group_id).first()) is not None:
+                _create_more(parent, group)
+    return 0.1 if found else 1.0
+
+
+def _failure(group: ChildGroup, child: Run) -> str:
+    which = "The sub-workflow" if group.called_workflow else f"Item {child.position + 1}"
+    return f"{which} was cancelled." if child.error is None else f"{which} failed. {child.error}"
+
+
+def child_ended(child: Run) -> None:
+    """The parent's row is locked: see `lock_to_end`."""
+    group = child.group_id and ChildGroup.objects.filter(pk=child.group_id, is_active=True).defer("context").first()
+    if not group:
+        return
+    if child.status != RunStatus.SUCCEEDED and group.stop_on_failure:
+        _finish(transitions.lock_run(group.parent_id), group, {"error": _failure(group, child)})
+    else:
+        _finish_if_done(None, group)
+
+
+def _finish_if_done(parent: Run | None, group: ChildGroup) -> None:
+    if group.created < group.total or _children(group).filter(status__in=UNFINISHED).exists():
+        return
+    parent = parent or transitions.lock_run(group.parent_id)
+    outputs = events.output_payloads(_children(group))
+    everything = [payload for own in outputs.values() for payload in own]
+    if sum(payload.size for payload in everything) > payloads.MAX_BYTES:
+        _finish(parent, group, {"error": f"The outputs together are larger than {payloads.MAX_BYTES // 10**6} MB."})
+        return
+    values.load(parent.family_id, everything)
+    results = [
+        {
+            "run": str(id),
+            "error": "Cancelled." if status == RunStatus.CANCELLED else error,
+            "outputs": [payload.value for payload in outputs.get(id, ())],
+        }
+        for id, status, error in _children(group).order_by("position").values_list("pk", "status", "error")
+    ]
+    try:
+        _finish(parent, group, {"results": results})
+    except jsontext.Unwritable as error:
+        _finish(parent, group, {"error": str(error)})
+
+
+class ChildWaits(WaitHandler):
+    def opened(self, run: Run, new: Sequence[NewWait]) -> None:
+        for wait_id, node, visit, request, phase in new:
+            assert isinstance(request, ChildRunsRequest)
+            values.store(run.family_id, [request.inputs])
+            context = {"ancestry": encode_ancestry(request.ancestry), "variables": request.variables}
+            # Another attempt at the same visit keeps the children that succeeded.
+            group, _ = ChildGroup.objects.get_or_create(
+                parent=run,
+                visit=visit,
+                digest=request.digest(phase),
+                defaults={
+                    "wait_id": wait_id,
+                    "node": node,
+                    "called_workflow": request.workflow,
+                    "inputs_ref": request.inputs.ref,
+                    "context": json.dumps(context),
+                    "total": len(request.inputs.value),
+                    "concurrency": request.concurrency,
+                    "stop_on_failure": request.stop_on_failure,
+                },
+            )
+            group.wait_id = wait_id
+            _go_on(run, group)
+
+    def due(self, run: Run, wait: Wait) -> None:
+        _finish(run, ChildGroup.objects.get(wait=wait), {"error": "It did not finish within its timeout."})
+
+    def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:
+        for group in ChildGroup.objects.filter(wait__in=wait_ids):
+            _stop_children(group, status)
+
+    def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
+        for group in ChildGroup.objects.filter(wait__in=wait_ids):
+            _go_on(run, group)
+
+
+@lru_cache(maxsize=32)
+def inherited(group_id: int) -> tuple[dict[str, Visit], dict[str, Json]]:
+    """The ancestry and variables that an item starts with."""
+    context = jsontext.load(ChildGroup.objects.values_list("context", flat=True).get(pk=group_id))
+    return decode_ancestry(context["ancestry"]), context["variables"]

@@ -1,0 +1,60 @@
+"""The changes of a run's status. Each is made with the run's row locked."""
+
+from typing import Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from designer.common import live
+from designer.common.database import after_commit
+from designer.runs import dispatch, hooks, windows
+from designer.runs.models import ENDED, Run, RunStatus
+
+
+def lock_run(run_id: UUID) -> Run:
+    """Whatever changes a run or its waits takes this lock first; a parent's comes before its child's."""
+    return get_object_or_404(Run.objects.select_for_update(no_key=True).defer("input_ref"), pk=run_id)
+
+
+def lock_to_end(run_id: UUID) -> Run:
+    """A child that ends may answer its parent's wait, so that lock is taken too."""
+    parent_id = get_object_or_404(Run.objects.only("parent"), pk=run_id).parent_id
+    if parent_id is not None:
+        lock_run(parent_id)
+    return lock_run(run_id)
+
+
+def announce_runs() -> None:
+    after_commit(lambda: live.announce_change("runs"))
+
+
+def queued_fields(window: str | None) -> dict[str, Any]:
+    """The columns of a run that has work. Write them, then call `became_queued`."""
+    return {"status": RunStatus.QUEUED, "wake_at": None if window else dispatch.first_resend(), "resends": 0}
+
+
+def became_queued(run: Run) -> None:
+    run.status = RunStatus.QUEUED
+    announce_runs()
+    if run.window is None:
+        after_commit(lambda: dispatch.send(run.pk))
+    else:
+        windows.admit(run.window)
+
+
+def idle_fields(run: Run, status: RunStatus, error: str | None, node: str | None) -> dict[str, Any]:
+    """The columns of a run that needs no worker, also set on `run`. Write them, then call `became_idle`."""
+    run.status, run.error, run.failed_node = status, error, node
+    run.finished_at = timezone.now() if status in ENDED else None
+    outcome = {"status": status, "error": error, "failed_node": node, "finished_at": run.finished_at}
+    return {**outcome, "lease_until": None, "wake_at": None, "calls_in_flight": {}}
+
+
+def became_idle(run: Run, *, admit: bool = True) -> None:
+    announce_runs()
+    if run.status in ENDED:
+        for hook in hooks.ended:
+            hook(run)
+    if admit and run.window is not None:
+        windows.admit(run.window)

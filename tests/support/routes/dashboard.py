@@ -1,0 +1,5 @@
+from tests.support.routes.roles import OBSERVERS
+
+ROUTES = {
+    "GET api/dashboard/": OBSERVERS,
+}
