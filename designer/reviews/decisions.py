@@ -58,6 +58,8 @@ def decide(
             "comment": comment,
             "at": decision.created_at.isoformat(),
             "edited": bool(changes),
+            "fields": {},
+            "votes": [],
         }
         waits.answer(run, review_id, {"decision": told, **({"data": edited} if changes else {})})
         announce_reviews()

@@ -29,7 +29,7 @@ def _review(run: Run, wait: NewWait) -> Review:
         title=request.title,
         instructions=request.instructions,
         data=request.data,
-        outcomes=request.outcomes,
+        outcomes=[each if isinstance(each, str) else each.name for each in request.outcomes],
         editable=request.editable,
     )
 
