@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from designer.catalog import views
+
+urlpatterns = [path("api/templates/", views.TemplatesView.as_view())]

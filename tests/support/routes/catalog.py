@@ -1,0 +1,3 @@
+from tests.support.routes.roles import DESIGNERS
+
+ROUTES = {"GET api/templates/": DESIGNERS}
