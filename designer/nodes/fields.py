@@ -1,16 +1,17 @@
 """Declared fields: what a form asks for, and how given values become the declared types."""
 
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, FiniteFloat, StrictStr, TypeAdapter, ValidationError
+from pydantic import Field, FiniteFloat, StrictStr, StringConstraints, TypeAdapter, ValidationError, model_validator
 
 from designer.common import jsontext
 from designer.common.errors import InvalidFields
 from designer.common.jsontext import Json, kind_of
-from designer.nodes.settings import Settings
+from designer.nodes.settings import Settings, require_distinct
 
-FieldType = Literal["text", "number", "integer", "boolean", "date", "list", "object"]
+FieldType = Literal["text", "number", "integer", "boolean", "date", "choice", "list", "object"]
+Choice = Annotated[str, StringConstraints(min_length=1, max_length=200, strip_whitespace=True)]
 
 _TYPES: dict[FieldType, tuple[TypeAdapter[Any], str]] = {
     "text": (TypeAdapter(StrictStr), "text"),
@@ -28,9 +29,20 @@ class DeclaredField(Settings):
     type: FieldType = Field("text", title="Type")
     required: bool = Field(True, title="Required")
     label: str = Field("", max_length=200, title="Label", description="Shown in forms instead of the name.")
+    help: str = Field("", max_length=500, title="Help text", description="Shown in forms under the field.")
+    choices: list[Choice] = Field([], max_length=500, title="Choices", description="For the type choice.")
+
+    @model_validator(mode="after")
+    def _has_choices(self) -> Self:
+        if self.type == "choice" and not self.choices:
+            raise ValueError(f"The field {self.name!r} is a choice, so it needs at least one choice.")
+        require_distinct([choice.casefold() for choice in self.choices], "choice")
+        return self
 
     def convert(self, value: Json) -> Json:
         """Raises `ValueError` with a sentence for the person who gave the value."""
+        if self.type == "choice":
+            return self._chosen(value)
         adapter, expected = _TYPES[self.type]
         if self.type == "text" and type(value) in (int, float):
             return jsontext.dump(value)
@@ -48,8 +60,20 @@ class DeclaredField(Settings):
                 return converted.isoformat() if self.type == "date" else converted
         except ValidationError:
             pass
-        given = repr(jsontext.storable_text(value, 40)) if isinstance(value, str) else kind_of(value)
-        raise ValueError(f"This must be {expected}, not {given}.")
+        raise _mismatch(expected, value)
+
+    def _chosen(self, value: Json) -> str:
+        if type(value) in (str, int, float):
+            wanted = str(value).strip().casefold()
+            for choice in self.choices:
+                if choice.casefold() == wanted:
+                    return choice
+        raise _mismatch(f"one of {jsontext.storable_text(', '.join(self.choices), 200)}", value)
+
+
+def _mismatch(expected: str, value: Json) -> ValueError:
+    given = repr(jsontext.storable_text(value, 40)) if isinstance(value, str) else kind_of(value)
+    return ValueError(f"This must be {expected}, not {given}.")
 
 
 def convert_fields(fields: list[DeclaredField], given: Json) -> Json:

@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from designer.triggers.views import pausing
+
+urlpatterns = [
+    path("api/workflows/<uuid:pk>/triggers/pause/", pausing.PauseView.as_view()),
+]

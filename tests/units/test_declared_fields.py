@@ -46,3 +46,16 @@ def test_a_value_becomes_its_declared_type(type, given, value):
 def test_a_value_that_would_have_to_be_guessed_is_refused(type, given):
     with pytest.raises(InvalidFields, match="x: This "):
         converted(type, given)
+
+
+def test_a_choice_is_given_back_as_it_was_declared():
+    field = DeclaredField(name="x", type="choice", choices=["Travel", "10"])
+    assert [field.convert(" travel "), field.convert(10)] == ["Travel", "10"]
+    with pytest.raises(ValueError, match="one of Travel, 10, not 'Meals'"):
+        field.convert("Meals")
+
+
+@pytest.mark.parametrize(("choices", "cause"), [([], "at least one"), (["a", "A"], "twice")])
+def test_a_choice_field_needs_distinct_choices(choices, cause):
+    with pytest.raises(ValueError, match=cause):
+        DeclaredField(name="x", type="choice", choices=choices)
