@@ -1,6 +1,7 @@
 """Conventions of the HTTP API: strict JSON in, one shape of error out, cursor paging."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import IO, Any
 
 from django.core.exceptions import ValidationError
@@ -41,10 +42,16 @@ class AnyValue(serializers.JSONField):
         return data
 
 
+@cache
+def _instance(serializer: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
+    """Validation keeps nothing in the serializer, and copying its fields for each request is slow."""
+    return serializer()
+
+
 def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> Any:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return checked.validated_data
+    if data is None:
+        raise InvalidFields({"body": "This must be an object, not null."})
+    return _instance(serializer).run_validation(data)
 
 
 class NewestFirst(CursorPagination):

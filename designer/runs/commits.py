@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from uuid import UUID
 
-from django.db.models import F
+from django.db.models import QuerySet
 
 from designer.common.database import write_transaction
+from designer.common.statements import Prepared, insert_rows, update_row
 from designer.nodes.payload import Payload
 from designer.runs import events, hooks, leases, transitions, values, waits
 from designer.runs.models import ENDED, Checkpoint, Run, RunStatus
@@ -40,28 +42,33 @@ class Commit:
     ending: Ending | None = None
 
 
+@Prepared
+def _locked_at_fence(run_id: UUID, fence: int) -> QuerySet[Run, UUID]:
+    return Run.objects.select_for_update(no_key=True).filter(id=run_id, fence=fence).values_list("id", flat=True)
+
+
 def store(run: Run, commit: Commit) -> dict[str, str]:
     """Give the answers that are waiting. A run that has some does not pause: it keeps its lease."""
     ending, answers = commit.ending, {}
     with write_transaction():
         if run.parent_id is not None and ending is not None and ending.status in ENDED:
             transitions.lock_run(run.parent_id)
-        held = Run.objects.filter(pk=run.pk, fence=run.fence)
         if commit.awaits_answers or commit.consumed:
             # With the row locked, an answer is either seen here or comes later and finds the run paused.
-            if not held.select_for_update(no_key=True).values_list("pk"):
+            if not _locked_at_fence(run.pk, run.fence):
                 raise LeaseLost
             answers = _settle_waits(run, commit)
             if answers and ending is not None and ending.status == RunStatus.WAITING:
                 ending = None
         lines = commit.events + _closing_events(ending)
-        if not held.update(last_seq=run.last_seq + len(lines), **_columns(run, commit, ending)):
+        columns = {"last_seq": run.last_seq + len(lines), **_columns(run, commit, ending)}
+        if not update_row(Run, {"id": run.pk, "fence": run.fence}, columns):
             raise LeaseLost
         values.store(run.family_id, commit.large_values)
         if commit.replaces_checkpoints:
-            Checkpoint.objects.filter(run=run).delete()
+            Checkpoint.objects.filter(run_id=run.pk).delete()
         if commit.checkpoint is not None:
-            Checkpoint.objects.create(run=run, entries=commit.checkpoint)
+            insert_rows([Checkpoint(run_id=run.pk, entries=commit.checkpoint)])
         events.append(run.pk, run.last_seq, lines, run.status, commit.output_refs)
         if commit.figures or commit.tokens:
             for hook in hooks.measured:
@@ -95,8 +102,9 @@ def _closing_events(ending: Ending | None) -> list[str]:
 def _columns(run: Run, commit: Commit, ending: Ending | None) -> dict[str, Any]:
     columns: dict[str, Any] = {"strikes": 0, "resends": 0} if commit.progressed else {}
     if commit.tokens:
-        columns["input_tokens"] = F("input_tokens") + sum(count.input_tokens for count in commit.tokens)
-        columns["output_tokens"] = F("output_tokens") + sum(count.output_tokens for count in commit.tokens)
+        run.input_tokens += sum(count.input_tokens for count in commit.tokens)
+        run.output_tokens += sum(count.output_tokens for count in commit.tokens)
+        columns.update(input_tokens=run.input_tokens, output_tokens=run.output_tokens)
     if ending is None:
         return {**columns, **leases.renewed_fields(), "calls_in_flight": commit.calls_in_flight}
     return {**columns, **transitions.idle_fields(run, *ending)}

@@ -10,12 +10,13 @@ from django.db.models import F
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict, Refusal
 from designer.common.jsontext import Json, Unwritable, storable_text
+from designer.common.statements import insert_rows
 from designer.expressions import ExpressionError, Scope
 from designer.nodes.errors import NodeError
 from designer.nodes.fields import convert_fields
 from designer.nodes.payload import Payload
 from designer.runs import events, hooks, transitions, values, waits, windows
-from designer.runs.models import ENDED, Run, RunStatus, Window
+from designer.runs.models import ENDED, Run, RunStatus
 from designer.workflows.compiler import compiled_version
 from designer.workflows.dependencies import pin_called_versions
 
@@ -47,13 +48,13 @@ def launch(prepared: Sequence[tuple[Run, Payload]]) -> None:
     with write_transaction():
         limited = windows.of_workflow(first.workflow_id)
         # A workflow's own limit takes the place of a batch's window. Items stay in theirs.
-        window = limited if first.scope is None and Window.objects.filter(pk=limited).exists() else first.window
+        window = limited if first.scope is None and windows.size_of(limited) else first.window
         for run, payload in prepared:
             run.window = window
             vars(run).update(transitions.queued_fields(window))
             if payload.is_large:
                 values.store(run.family_id, [payload])
-        Run.objects.bulk_create(run for run, _ in prepared)
+        insert_rows([run for run, _ in prepared])
         for run, _ in prepared[:1] if window else prepared:
             transitions.became_queued(run)
 

@@ -1,13 +1,12 @@
 """Tell the workers that a run has work. If the hint is lost, the sweep sends another."""
 
 import logging
-from datetime import timedelta
 from time import monotonic
-from typing import Any
 from uuid import UUID
 
 from celery import current_app
-from django.db.models.functions import Now
+
+from designer.common.statements import FromNow
 
 logger = logging.getLogger(__name__)
 
@@ -18,13 +17,12 @@ _PAUSE_AFTER_BROKER_ERROR = 1
 _broker_away_until = 0.0
 
 
-def from_now(seconds: float) -> Any:
-    """A moment on the database's clock, which all processes share."""
-    return Now() + timedelta(seconds=seconds)
+def from_now(seconds: float) -> FromNow:
+    return FromNow(seconds)
 
 
-def first_resend() -> Any:
-    return from_now(_FIRST_RESEND_SECONDS)
+def first_resend() -> FromNow:
+    return FromNow(_FIRST_RESEND_SECONDS)
 
 
 def send(run_id: UUID) -> None:

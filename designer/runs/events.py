@@ -11,6 +11,7 @@ from django.http import Http404
 from designer.common import jsontext, live
 from designer.common.database import after_commit
 from designer.common.jsontext import Json
+from designer.common.statements import Prepared, insert_rows
 from designer.nodes.payload import Payload
 from designer.runs import values
 from designer.runs.models import EventPage, Run, RunStatus
@@ -60,13 +61,14 @@ def append(run_id: UUID, last_seq: int, events: Sequence[str], status: str, outp
     lines = [f'{{"seq":{seq},{text}' for seq, text in enumerate(events, last_seq + 1)]
     for start in range(0, len(lines), _LINES_PER_PAGE):
         page = lines[start : start + _LINES_PER_PAGE]
-        EventPage.objects.create(
+        row = EventPage(
             run_id=run_id,
             first_seq=last_seq + start + 1,
             last_seq=last_seq + start + len(page),
             output_refs="" if start else "\n".join(output_refs),
             lines="\n".join(page),
         )
+        insert_rows([row])
     if lines:
         text = ",".join(lines)
         hint = {"first": last_seq + 1, "last": last_seq + len(lines), "status": str(status)}
@@ -99,17 +101,26 @@ def read_whole(run: Run, seq: int) -> dict[str, Any]:
     return found
 
 
+def _with_outputs() -> QuerySet[EventPage]:
+    return EventPage.objects.exclude(output_refs="").order_by("run_id", "last_seq")
+
+
 def output_payloads(runs: QuerySet[Run] | list[UUID]) -> dict[UUID, list[Payload]]:
     """Each run's outputs in order. The large ones are not loaded."""
-    pages = EventPage.objects.filter(run__in=runs).exclude(output_refs="").order_by("run_id", "last_seq")
     found: dict[UUID, list[Payload]] = {}
-    for run_id, refs in pages.values_list("run_id", "output_refs"):
+    for run_id, refs in _with_outputs().filter(run__in=runs).values_list("run_id", "output_refs"):
         found.setdefault(run_id, []).extend(map(Payload, refs.split("\n")))
     return found
 
 
+@Prepared
+def _output_refs(run_id: UUID) -> QuerySet[EventPage, str]:
+    return _with_outputs().filter(run_id=run_id).values_list("output_refs", flat=True)
+
+
 def outputs(run: Run) -> list[Json]:
-    return [payload.value for payload in values.load(run.family_id, output_payloads([run.pk]).get(run.pk, []))]
+    payloads = [Payload(ref) for refs in _output_refs(run.pk) for ref in refs.split("\n")]
+    return [payload.value for payload in values.load(run.family_id, payloads)]
 
 
 def publish_delta(run_id: UUID, delta: dict[str, Json]) -> None:

@@ -7,11 +7,13 @@ from typing import Any
 from uuid import UUID
 
 from django.db import Error as DatabaseError
+from django.db.models import QuerySet
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 
 from designer.common import live
 from designer.common.database import in_database
+from designer.common.statements import Prepared
 from designer.runs import events
 from designer.runs.models import HAS_WORK, Run
 
@@ -29,8 +31,9 @@ def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render) -
         request.META["asgi.scope"][_HOLD] = (run_id, seconds, render)
 
 
-def _has_work(run_id: UUID) -> bool:
-    return Run.objects.filter(pk=run_id, status__in=HAS_WORK).exists()
+@Prepared
+def _has_work(run_id: UUID) -> QuerySet[Run, UUID]:
+    return Run.objects.filter(id=run_id, status__in=HAS_WORK).values_list("id", flat=True)
 
 
 async def _until_idle(run_id: UUID) -> None:

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
 from enum import Enum
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from designer.common.database import write_transaction
+from designer.common.statements import Prepared, update_row
 from designer.runs import control, dispatch, transitions, waits
 from designer.runs.models import Checkpoint, Run, RunStatus
 
@@ -55,27 +55,34 @@ def fail(run: Run, error: str) -> None:
             control.stop(locked, RunStatus.FAILED, error)
 
 
+@Prepared
+def _locked_with_work(run_id: UUID) -> QuerySet[Any]:
+    return Run.objects.select_for_update(no_key=True).filter(id=run_id, wake_at__isnull=False).annotate(now=Now())
+
+
+@Prepared
+def _checkpoints(run_id: UUID) -> QuerySet[Checkpoint, str]:
+    return Checkpoint.objects.filter(run_id=run_id).order_by("pk").values_list("entries", flat=True)
+
+
 def _take(run_id: UUID, alone: bool) -> Lease | Refused | Run:
     """Gives the run itself when it has used up its strikes."""
     with write_transaction():
-        candidates = Run.objects.select_for_update(no_key=True).filter(pk=run_id, wake_at__isnull=False)
-        run = candidates.annotate(now=Now()).first()
+        run = next(iter(_locked_with_work(run_id)), None)
         if run is None or (run.lease_until is not None and run.lease_until > run.now):
             return Refused.NO_WORK
         strikes = run.strikes + (run.lease_until is not None)
         if strikes > STRIKES_BEFORE_SOLITUDE:
-            return run
+            return cast(Run, run)
         if strikes == STRIKES_BEFORE_SOLITUDE and not alone:
             return Refused.NEEDS_SOLITUDE
         run.fence, run.status = run.fence + 1, RunStatus.RUNNING
-        until = run.now + timedelta(seconds=settings.LEASE_SECONDS)
-        Run.objects.filter(pk=run_id).update(
-            status=RunStatus.RUNNING, fence=run.fence, strikes=strikes, lease_until=until, wake_at=until
+        update_row(
+            Run, {"id": run_id}, {"status": run.status, "fence": run.fence, "strikes": strikes, **renewed_fields()}
         )
         if not run.last_seq:
             return Lease(run, [], {})
-        checkpoints = Checkpoint.objects.filter(run=run).order_by("pk").values_list("entries", flat=True)
-        return Lease(run, list(checkpoints), waits.answers_for(run_id))
+        return Lease(run, _checkpoints(run_id), waits.answers_for(run_id))
 
 
 def still_held(fences: Mapping[UUID, int]) -> set[UUID]:

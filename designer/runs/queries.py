@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from designer.common.jsontext import Json
+from designer.common.statements import Prepared
 from designer.runs.models import Run
 from designer.runs.serializers import RunSerializer
 
@@ -15,8 +16,16 @@ def runs_for_display() -> QuerySet[Run]:
     return related.defer("input_ref", "calls_in_flight", "called_versions", "workflow__document", "version__document")
 
 
+@Prepared
+def _displayed(run_id: UUID) -> QuerySet[Run]:
+    return runs_for_display().filter(id=run_id)
+
+
+_serializer = RunSerializer()  # one for all: building its fields costs more than a whole small run
+
+
 def run_json(run_id: UUID) -> Json:
-    return RunSerializer(get_object_or_404(runs_for_display(), pk=run_id)).data
+    return _serializer.to_representation(_displayed.one(run_id))
 
 
 def last_seq(run_id: UUID) -> int:

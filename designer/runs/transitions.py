@@ -3,18 +3,25 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from designer.common import live
 from designer.common.database import after_commit
+from designer.common.statements import Prepared
 from designer.runs import dispatch, hooks, windows
 from designer.runs.models import ENDED, Run, RunStatus
 
 
+@Prepared
+def _locked(run_id: UUID) -> QuerySet[Run]:
+    return Run.objects.select_for_update(no_key=True).defer("input_ref").filter(id=run_id)
+
+
 def lock_run(run_id: UUID) -> Run:
     """Whatever changes a run or its waits takes this lock first; a parent's comes before its child's."""
-    return get_object_or_404(Run.objects.select_for_update(no_key=True).defer("input_ref"), pk=run_id)
+    return _locked.one(run_id)
 
 
 def lock_to_end(run_id: UUID) -> Run:

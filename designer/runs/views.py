@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from designer.accounts.access import Access, caller
 from designer.common import jsontext
 from designer.common.api import ErrorSerializer, validated
+from designer.common.statements import Prepared
 from designer.runs import control, events, serializers
 from designer.runs.holding import hold_reply
 from designer.runs.models import Run
@@ -28,10 +29,15 @@ def _wait_seconds(request: Request) -> float:
     return seconds
 
 
-def _run_reply(request: Request, run_id: UUID, wait: float, status: int = 200) -> Response:
-    reply = Response(run_json(run_id), status)
-    hold_reply(request, run_id, wait, lambda id: (status, run_json(id)))
+def _run_reply(request: Request, run_id: UUID, wait: float) -> Response:
+    reply = Response(run_json(run_id))
+    hold_reply(request, run_id, wait, lambda id: (200, run_json(id)))
     return reply
+
+
+@Prepared
+def _workflow_to_run(workflow_id: UUID) -> QuerySet[Workflow]:
+    return Workflow.objects.defer("document").filter(id=workflow_id)
 
 
 class WorkflowRunsView(APIView):
@@ -45,7 +51,7 @@ class WorkflowRunsView(APIView):
     def post(self, request: Request, pk: UUID) -> Response:
         """Start a run of the published version, or a test of the draft."""
         wait, given = _wait_seconds(request), validated(serializers.NewRunSerializer, request.data)
-        workflow = get_object_or_404(Workflow.objects.only("published"), pk=pk)
+        workflow = _workflow_to_run.one(pk)
         version_id = drafts.version_to_run(workflow, caller(request), given["test"])
         run = control.start(
             pk,
@@ -56,7 +62,9 @@ class WorkflowRunsView(APIView):
             is_test=given["test"],
             trigger="api" if "Authorization" in request.headers else "manual",
         )
-        return _run_reply(request, run.pk, wait, 201)
+        hold_reply(request, run.pk, wait, lambda id: (201, run_json(id)))
+        # A held reply is replaced, unless the database goes away meanwhile.
+        return Response({"id": run.pk, "status": run.status} if wait else run_json(run.pk), 201)
 
 
 @extend_schema(parameters=[serializers.RunsQuerySerializer])

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models.functions import Now
+from django.db.models import QuerySet
 
 from designer.common import jsontext
 from designer.common.database import after_commit
 from designer.common.jsontext import Json
+from designer.common.statements import FromNow, Prepared, insert_rows, update_row
 from designer.nodes.waits import TimerRequest, WaitRequest
 from designer.runs import dispatch, transitions
 from designer.runs.models import Run, RunStatus, Wait, WaitState
@@ -52,15 +53,17 @@ def _by_handler(items: Sequence[tuple[str, Any]]) -> Iterator[tuple[WaitHandler,
 
 
 def open_all(run: Run, waits: Sequence[NewWait]) -> None:
-    Wait.objects.bulk_create(
-        Wait(
-            id=id,
-            run=run,
-            node=node,
-            kind=request.kind,
-            due_at=None if request.due_in is None else dispatch.from_now(request.due_in),
-        )
-        for id, node, _, request, _ in waits
+    insert_rows(
+        [
+            Wait(
+                id=id,
+                run=run,
+                node=node,
+                kind=request.kind,
+                due_at=None if request.due_in is None else dispatch.from_now(request.due_in),
+            )
+            for id, node, _, request, _ in waits
+        ]
     )
     for handler, own in _by_handler([(wait.request.kind, wait) for wait in waits]):
         handler.opened(run, own)
@@ -70,23 +73,29 @@ def open_all(run: Run, waits: Sequence[NewWait]) -> None:
 
 def answer(run: Run, wait_id: UUID, value: Json) -> bool:
     """Answer a wait and wake its run. False, and no change, when it is not open."""
-    answered = Wait.objects.filter(pk=wait_id, state=WaitState.OPEN).update(
-        state=WaitState.ANSWERED, answer=jsontext.dump(value), answered_at=Now(), due_at=None
-    )
+    columns = {"state": WaitState.ANSWERED, "answer": jsontext.dump(value), "answered_at": FromNow(0), "due_at": None}
+    answered = update_row(Wait, {"id": wait_id, "state": WaitState.OPEN}, columns)
     # A running run finds the answer at its next commit, which must take the lock that we hold.
     if answered and run.status == RunStatus.WAITING:
-        Run.objects.filter(pk=run.pk).update(**transitions.queued_fields(run.window))
+        update_row(Run, {"id": run.pk}, transitions.queued_fields(run.window))
         transitions.became_queued(run)
-    return bool(answered)
+    return answered
+
+
+@Prepared
+def _answered(run_id: UUID) -> QuerySet[Wait, tuple[UUID, str]]:
+    return (
+        Wait.objects.filter(run_id=run_id, state=WaitState.ANSWERED).order_by("answered_at").values_list("id", "answer")
+    )
 
 
 def answers_for(run_id: UUID) -> dict[str, str]:
-    answered = Wait.objects.filter(run_id=run_id, state=WaitState.ANSWERED).order_by("answered_at")
-    return {str(id): text for id, text in answered.values_list("pk", "answer")}
+    return {str(id): text for id, text in _answered(run_id)}
 
 
 def consume(wait_ids: Sequence[str]) -> None:
-    Wait.objects.filter(pk__in=wait_ids).update(state=WaitState.CONSUMED, answer="")
+    for id in wait_ids:
+        update_row(Wait, {"id": id}, {"state": WaitState.CONSUMED, "answer": ""})
 
 
 def _move(run: Run, before: WaitState, after: WaitState) -> Iterator[tuple[WaitHandler, list[UUID]]]:

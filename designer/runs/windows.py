@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from designer.common.database import after_commit, write_transaction
+from designer.common.statements import Prepared
 from designer.runs import dispatch
 from designer.runs.models import PARKED, Run, Window
 
@@ -17,6 +18,12 @@ _WINDOWS_PER_SWEEP = 200
 
 def of_workflow(workflow_id: object) -> str:
     return f"workflow:{workflow_id}"
+
+
+@Prepared
+def size_of(key: str) -> QuerySet[Window, int]:
+    """One row, or none when there is no such window."""
+    return Window.objects.filter(key=key).values_list("size", flat=True)
 
 
 def _admitted() -> QuerySet[Run]:
