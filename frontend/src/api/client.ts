@@ -1,0 +1,50 @@
+import { isObject, toJson, tryParseJson, type JsonObject } from "./json";
+
+/** A refusal, with a message that can be shown as it is. Status 0 means that no reply came. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly body: JsonObject,
+  ) {
+    super(typeof body.detail === "string" ? body.detail : `The server answered with status ${status}.`);
+  }
+
+  get isTemporary() {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+/** The server's complaints, by the dotted path of the field. */
+export function fieldErrors(error: unknown): Map<string, string> {
+  const fields = error instanceof ApiError && isObject(error.body.fields) ? error.body.fields : {};
+  return new Map(Object.entries(fields).map(([path, message]) => [path, String(message)]));
+}
+
+const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+
+async function request<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+  let response: Response;
+  let text: string;
+  try {
+    response = await fetch(`/api/${path}`, {
+      method,
+      headers: { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+      body: body === undefined ? undefined : toJson(body),
+    });
+    text = await response.text();
+  } catch {
+    throw new ApiError(0, { detail: "The server cannot be reached. Check your connection." });
+  }
+  const reply = tryParseJson(text);
+  if (!response.ok) throw new ApiError(response.status, isObject(reply) ? reply : {});
+  if (text && reply === undefined) throw new ApiError(0, { detail: "The server's reply could not be read." });
+  return reply as Reply;
+}
+
+/** Paths are relative to /api/. */
+export const api = {
+  get: <Reply>(path: string) => request<Reply>("GET", path),
+  post: <Reply>(path: string, body: unknown = {}) => request<Reply>("POST", path, body),
+  put: <Reply>(path: string, body: unknown) => request<Reply>("PUT", path, body),
+  delete: (path: string) => request<void>("DELETE", path),
+};

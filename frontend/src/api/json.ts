@@ -1,0 +1,34 @@
+/** JSON that keeps large integers: beyond 2^53 they are bigints. Use this, never the global `JSON`, for users' data. */
+import { isInteger, parse, stringify } from "lossless-json";
+
+export type JsonObject = Record<string, unknown>;
+
+function readNumber(text: string): number | bigint {
+  const value = Number(text);
+  if (isInteger(text) && !Number.isSafeInteger(value)) return BigInt(text);
+  if (!Number.isFinite(value)) throw new SyntaxError(`The number ${text} is too large`);
+  return value;
+}
+
+export const parseJson = (text: string): unknown => parse(text, null, readNumber);
+
+/** Undefined when the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const toJson = (value: unknown, indent?: number): string => stringify(value, undefined, indent) ?? "null";
+
+export const sameJson = (one: unknown, other: unknown) => one === other || toJson(one) === toJson(other);
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isNumber = (value: unknown): value is number | bigint =>
+  typeof value === "number" || typeof value === "bigint";
+
+export const asText = (value: unknown): string => (typeof value === "string" ? value : toJson(value));

@@ -1,0 +1,56 @@
+import type { FieldProps } from "@rjsf/utils";
+import type { ComponentType } from "react";
+import { Field, humanize } from "../../ui";
+import { useProblem } from "./context";
+import { FieldsWidget } from "./FieldsWidget";
+import type { SettingSchema } from "./schema";
+import { ValueWidget } from "./ValueWidget";
+import {
+  ChoiceWidget,
+  ConditionWidget,
+  DurationWidget,
+  LongTextWidget,
+  NumberWidget,
+  TextWidget,
+  ToggleWidget,
+  type WidgetProps,
+} from "./widgets";
+
+/** By the schema's `widget`, or else its type. A new control is registered here. */
+const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
+  text: TextWidget,
+  "long-text": LongTextWidget,
+  condition: ConditionWidget,
+  value: ValueWidget,
+  fields: FieldsWidget,
+  duration: DurationWidget,
+  choice: ChoiceWidget,
+  string: TextWidget,
+  number: NumberWidget,
+  integer: NumberWidget,
+  boolean: ToggleWidget,
+};
+
+export function SettingField({ schema: given, formData, fieldPathId, onChange }: FieldProps<unknown>) {
+  const schema: SettingSchema = given;
+  const { path, $id } = fieldPathId;
+  const problem = useProblem(fieldPathId, { withParts: true });
+  const Widget = WIDGETS[schema.widget ?? (schema.enum ? "choice" : "")] ?? WIDGETS[String(schema.type)] ?? ValueWidget;
+  const last = path.at(-1);
+  const isListItem = typeof last === "number";
+  const label = isListItem ? `${humanize(String(path.at(-2)))} ${last + 1}` : (schema.title ?? humanize(String(last)));
+  return (
+    <div className={Widget === ToggleWidget ? "setting-toggle" : undefined}>
+      <Field label={label} hideLabel={isListItem} hint={schema.description} error={problem}>
+        {(control) => (
+          <Widget
+            control={control}
+            schema={schema}
+            value={formData}
+            onChange={(value) => onChange(value, path, undefined, $id)}
+          />
+        )}
+      </Field>
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import type { NodeKind, WorkflowDocument } from "../api/types";
+import { flowNodes } from "../canvas/flow";
+import { configure, connect, moveNodes, newNode, remove } from "./edits";
+import { withPositions } from "./layout";
+
+const review: NodeKind = {
+  name: "review",
+  label: "Review",
+  description: "",
+  group: "People",
+  icon: "",
+  inlet: "each",
+  summary: [],
+  initial_config: {},
+  ports: { fixed: [], setting: "outcomes", key: null },
+  schema: { properties: { outcomes: { default: ["yes", "no"] } } },
+};
+const kinds = new Map([["review", review]]);
+const document: WorkflowDocument = {
+  nodes: ["review", "a", "b"].map((id) => ({ id, kind: "review" })),
+  edges: [
+    { from: "review", port: "yes", to: "a" },
+    { from: "review", port: "no", to: "b" },
+  ],
+};
+const portsAfter = (outcomes: string[]) =>
+  configure("review", review, { outcomes })(document).edges?.map((edge) => edge.port);
+
+test("edges follow a renamed port", () => expect(portsAfter(["pay", "no"])).toEqual(["pay", "no"]));
+test("edges go with a removed port", () => expect(portsAfter(["no"])).toEqual(["no"]));
+test("reordering ports moves no edge", () => expect(portsAfter(["no", "yes"])).toEqual(["yes", "no"]));
+test("a clash of names merges no edges", () => expect(portsAfter(["no", "no"])).toEqual(["yes", "no"]));
+test("a new node gets a free id", () => expect(newNode(document, review, { x: 0, y: 0 }).id).toBe("review_2"));
+test("an edge is not added twice", () =>
+  expect(connect({ from: "review", port: "no", to: "b" })(document)).toBe(document));
+test("a node takes its edges with it", () =>
+  expect(remove(["a"])(document).edges).toEqual([{ from: "review", port: "no", to: "b" }]));
+
+test("branches are laid out to the right, in the order of their ports", () => {
+  const [first, a, b] = withPositions(document, kinds).nodes.map((node) => node.position!);
+  expect(a!.x).toBeGreaterThan(first!.x);
+  expect(a!.y).toBeLessThan(b!.y);
+});
+
+test("moving one node leaves the others' drawn objects as they were", () => {
+  const marks = { nodes: new Map(), edges: new Map() };
+  const placed = withPositions(document, kinds);
+  const before = flowNodes(placed, kinds, marks, []);
+  const after = flowNodes(moveNodes(new Map([["a", { x: 1, y: 2 }]]))(placed), kinds, marks, before);
+  expect(after.map((node, index) => node === before[index])).toEqual([true, false, true]);
+});

@@ -1,0 +1,18 @@
+import { Inbox } from "lucide-react";
+import { lazy } from "react";
+import { useOpenReviewCount } from "../api/queries";
+import type { AppRoute } from "../app/route";
+import { Count } from "../ui";
+
+function OpenCount() {
+  return <Count value={useOpenReviewCount().data?.open} />;
+}
+
+export const routes: AppRoute[] = [
+  {
+    path: "/inbox/:id?",
+    needs: "review",
+    page: lazy(() => import("./InboxPage")),
+    navigation: { href: "/inbox", label: "Inbox", icon: Inbox, badge: OpenCount },
+  },
+];
