@@ -1,0 +1,57 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.deployments import PASSWORD
+
+QUIET_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=15_000)
+
+
+# Synchronous Playwright keeps an event loop running in this thread, which asyncio and ORM tests cannot share.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "Chromium is not on PATH. Install the chromium package."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_NETWORK)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page in a browser context of its own. Any script error on it fails the test."""
+    contexts, errors = [], []
+
+    def note_console(message):
+        if message.type == "error" and not message.text.startswith(("Failed to load resource", "WebSocket")):
+            errors.append(message.text)
+
+    def open_page(url, **options):
+        context = browser.new_context(base_url=url, **{"viewport": {"width": 1440, "height": 900}, **options})
+        contexts.append(context)
+        context.set_default_timeout(15_000)
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context.on("console", note_console)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def visit(new_page, single):
+    """Signs in to the shared server as one of its cast, at a path."""
+
+    def sign_in(username, path, **options):
+        page = new_page(single.url, **options)
+        page.goto(path)
+        page.get_by_label("Username").fill(username)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.get_by_role("navigation")).to_be_visible()
+        return page
+
+    return sign_in

@@ -1,0 +1,45 @@
+"""What people do on the screens, with a real pointer."""
+
+from playwright.sync_api import expect
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def link(scope, name):
+    return scope.get_by_role("link", name=name)
+
+
+def node(page, id):
+    return page.locator(f'.react-flow__node[data-id="{id}"] .node')
+
+
+def centre(locator):
+    locator.wait_for()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=6)
+    page.mouse.up()
+
+
+def drop_from_palette(page, label, point):
+    drag(page, centre(button(page.get_by_label("Palette"), label)), point)
+
+
+def connect(page, source, port, target):
+    outlet = node(page, source).locator(f'[data-port="{port}"]')
+    drag(page, centre(outlet), centre(node(page, target).locator(".target")))
+
+
+def expect_saved(page):
+    expect(page.locator(".save-state")).to_have_text("Saved")
+
+
+def expect_run(page, status):
+    expect(page.get_by_label("Run status")).to_have_text(status)

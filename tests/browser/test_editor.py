@@ -1,0 +1,80 @@
+from playwright.sync_api import expect
+
+from tests.browser.gestures import button, centre, drag, expect_saved, node
+from tests.support import documents
+
+LARGE = 2**53 + 1
+
+
+def open_editor(visit, single, document, username="designer"):
+    workflow = single.designer.create(document)
+    return visit(username, f"/workflows/{workflow}"), lambda: single.designer.read(f"/api/workflows/{workflow}/")
+
+
+def test_viewing_never_writes(visit, single):
+    kinds = {kind: documents.node(kind) for kind in ("http", "review", "switch", "delay", "set", "join")}
+    page, stored = open_editor(visit, single, documents.document("start > done", **kinds))
+    revision = stored()["revision"]
+    for id in ("start", "done", *kinds):
+        node(page, id).click()
+        expect(page.get_by_text(f"nodes.{id}", exact=True)).to_be_visible()
+    expect_saved(page)
+    assert stored()["revision"] == revision
+
+
+def test_values_keep_their_types_and_every_digit(visit, single):
+    page, stored = open_editor(visit, single, documents.through(documents.setting(id=LARGE, code="250", n=1)))
+    node(page, "step").click()
+    expect(page.get_by_label("Value 1")).to_have_value(str(LARGE))
+    page.get_by_label("Value 3").clear()
+    page.get_by_label("Value 3").press_sequentially("12.50")
+    expect_saved(page)
+    assert stored()["document"]["nodes"][1]["config"] == {"fields": {"id": LARGE, "code": "250", "n": 12.5}}
+
+
+def test_edges_follow_a_renamed_port_and_go_with_a_deleted_node(visit, single):
+    page, stored = open_editor(visit, single, documents.approval())
+    node(page, "check").click()
+    page.get_by_label("Outcomes 1").fill("")
+    page.get_by_label("Outcomes 1").press_sequentially("pay")
+    expect_saved(page)
+    assert stored()["document"]["edges"][1] == {"from": "check", "port": "pay", "to": "done"}
+    node(page, "done").click()
+    page.keyboard.press("Delete")
+    expect(node(page, "done")).to_have_count(0)
+    expect_saved(page)
+    assert len(stored()["document"]["edges"]) == 1
+
+
+def test_a_problem_shows_at_its_field_and_stops_publishing(visit, single):
+    page, stored = open_editor(visit, single, documents.document("start"))
+    button(page, "HTTP request").click()
+    expect(page.get_by_label("URL", exact=True)).to_have_accessible_description("This is required.")
+    expect(node(page, "http").get_by_role("img", name="This is required")).to_be_visible()
+    button(page, "Publish").click()
+    expect(page.get_by_role("dialog")).to_contain_text("1 problem to fix first")
+    assert stored()["published"] is None
+
+
+def test_a_stale_tab_keeps_its_edits_and_overwrites_nothing(visit, single):
+    page, stored = open_editor(visit, single, documents.approval())
+    expect_saved(page)
+    theirs = {"revision": stored()["revision"], "document": {**documents.approval(), "name": "Theirs"}}
+    single.admin.expect(200, "PUT", f"/api/workflows/{stored()['id']}/draft/", theirs)
+    page.get_by_label("Workflow name").fill("Mine")
+    expect(page.get_by_text("admin saved a newer draft")).to_be_visible()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    button(page, "Save mine as a copy").click()
+    expect(page.get_by_label("Workflow name")).to_have_value("Mine (copy)")
+    assert stored()["name"] == "Theirs"
+
+
+def test_a_viewer_can_change_nothing(visit, single):
+    page, _ = open_editor(visit, single, documents.approval(), "viewer")
+    node(page, "check").click()
+    expect(page.get_by_label("Question")).to_be_disabled()
+    page.keyboard.press("Delete")
+    drag(page, centre(node(page, "check")), (400, 200))
+    expect(node(page, "check")).to_be_visible()
+    expect(button(page, "Publish")).to_have_count(0)
