@@ -21,8 +21,8 @@ class Channel(memory.Channel):
 class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
-        timeout = options.get("timeout")
+    def drain_events(self, connection: Any, **kwargs: Any) -> None:
+        timeout = kwargs.get("timeout")
         assert self.cycle is not None
         while True:
             _arrived.clear()

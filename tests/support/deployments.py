@@ -79,9 +79,12 @@ class Deployment:
         self.processes.append(process)
         return process
 
-    def is_healthy(self):
+    def is_healthy(self, port=None):
         try:
-            return httpx2.get(f"{self.url}/healthz", trust_env=False, verify=False).status_code == 200
+            return (
+                httpx2.get(f"http://127.0.0.1:{port or self.port}/healthz", trust_env=False, verify=False).status_code
+                == 200
+            )
         except httpx2.TransportError:
             return False
 
@@ -107,11 +110,17 @@ class Cluster(Deployment):
         self.postgres, self.redis = postgres, redis
 
     def start(self):
-        self.server = self.spawn("-m", "daphne", "-v", "0", "-p", self.port, "designer.asgi:application")
+        self.server = self.start_web(self.port)
         self.worker = self.start_worker()
-        self.server.wait_until(self.is_healthy)
 
-    def start_worker(self):
-        worker = self.spawn("-m", "celery", "-A", "designer", "worker", "--without-mingle", "--without-gossip")
+    def start_web(self, port):
+        web = self.spawn("-m", "daphne", "-v", "0", "-p", port, "designer.asgi:application")
+        web.wait_until(lambda: self.is_healthy(port))
+        return web
+
+    def start_worker(self, *command):
+        worker = self.spawn(
+            *command or ["-m", "celery", "-A", "designer", "worker", "--without-mingle", "--without-gossip"]
+        )
         worker.wait_until(lambda: "[queues]" in worker.output())
         return worker

@@ -278,6 +278,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/templates/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Documents to start a new workflow from. */
+        get: operations["templates_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/users/": {
         parameters: {
             query?: never;
@@ -392,6 +409,24 @@ export interface paths {
         put?: never;
         /** @description Start a run of the published version, or a test of the draft. */
         post: operations["workflows_runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/triggers/pause/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Whether the workflow's triggers are paused. */
+        get: operations["workflows_triggers_pause_retrieve"];
+        /** @description Pause or resume all of the workflow's triggers. */
+        put: operations["workflows_triggers_pause_update"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -538,26 +573,40 @@ export interface components {
             /** @description Where to read on, if there are more. */
             next: string | null;
         };
-        /**
-         * @description * `each` - each
-         *     * `join` - join
-         *     * `none` - none
-         * @enum {string}
-         */
-        InletEnum: "each" | "join" | "none";
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         Invitation: {
-            role: components["schemas"]["Role"];
+            /**
+             * @description * `admin` - Admin
+             *     * `designer` - Designer
+             *     * `reviewer` - Reviewer
+             *     * `viewer` - Viewer
+             * @enum {string}
+             */
+            role: "admin" | "designer" | "reviewer" | "viewer";
             /** @description Append it to the server's address. */
             readonly path: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         InvitationRequest: {
-            role: components["schemas"]["Role"];
+            /**
+             * @description * `admin` - Admin
+             *     * `designer` - Designer
+             *     * `reviewer` - Reviewer
+             *     * `viewer` - Viewer
+             * @enum {string}
+             */
+            role: "admin" | "designer" | "reviewer" | "viewer";
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         InvitationSecret: {
-            readonly role: components["schemas"]["Role"];
+            /**
+             * @description * `admin` - Admin
+             *     * `designer` - Designer
+             *     * `reviewer` - Reviewer
+             *     * `viewer` - Viewer
+             * @enum {string}
+             */
+            readonly role: "admin" | "designer" | "reviewer" | "viewer";
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         InvitationSecretRequest: {
@@ -576,16 +625,6 @@ export interface components {
             username: string;
             password: string;
         };
-        /**
-         * @description * `public` - public
-         *     * `signed_in` - signed_in
-         *     * `observe` - observe
-         *     * `review` - review
-         *     * `design` - design
-         *     * `administer` - administer
-         * @enum {string}
-         */
-        MayEnum: "public" | "signed_in" | "observe" | "review" | "design" | "administer";
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewDecisionRequest: {
             outcome: string;
@@ -633,6 +672,10 @@ export interface components {
              * @default null
              */
             parent?: string | null;
+            /** @default null */
+            size?: components["schemas"]["Size"] | null;
+            /** @default null */
+            pin?: components["schemas"]["Pin"] | null;
         };
         NodeKind: {
             name: string;
@@ -640,8 +683,23 @@ export interface components {
             description: string;
             group: string;
             icon: string;
-            inlet: components["schemas"]["InletEnum"];
+            /**
+             * @description * `each` - each
+             *     * `join` - join
+             *     * `none` - none
+             * @enum {string}
+             */
+            inlet: "each" | "join" | "none";
+            /**
+             * @description * `node` - node
+             *     * `container` - container
+             *     * `note` - note
+             * @enum {string}
+             */
+            shape: "node" | "container" | "note";
             ports: components["schemas"]["Ports"];
+            /** @description It also has a port named error. */
+            can_fail: boolean;
             summary: string[];
             initial_config: {
                 [key: string]: unknown;
@@ -696,6 +754,26 @@ export interface components {
             username: string;
             name: string;
         };
+        /**
+         * Pin
+         * @description What a node gives in tests of the draft, instead of running.
+         */
+        Pin: {
+            /** Value */
+            value: unknown;
+            /**
+             * Port
+             * @default out
+             */
+            port?: string;
+            /**
+             * Details
+             * @default {}
+             */
+            details?: {
+                [key: string]: unknown;
+            };
+        };
         Ports: {
             fixed: string[];
             setting: string | null;
@@ -738,7 +816,14 @@ export interface components {
             workflow_name: string;
             readonly title: string;
             outcomes: string[];
-            readonly status: components["schemas"]["ReviewStatus"];
+            /**
+             * @description * `open` - Open
+             *     * `decided` - Decided
+             *     * `cancelled` - Run Cancelled
+             *     * `failed` - Run Failed
+             * @enum {string}
+             */
+            readonly status: "open" | "decided" | "cancelled" | "failed";
             readonly revision: number;
             readonly outcome: string | null;
             decided_by: components["schemas"]["Person"] | null;
@@ -756,14 +841,6 @@ export interface components {
         ReviewCount: {
             open: number;
         };
-        /**
-         * @description * `open` - Open
-         *     * `decided` - Decided
-         *     * `cancelled` - Run Cancelled
-         *     * `failed` - Run Failed
-         * @enum {string}
-         */
-        ReviewStatus: "open" | "decided" | "cancelled" | "failed";
         ReviewSummary: {
             /** Format: uuid */
             readonly id: string;
@@ -775,7 +852,14 @@ export interface components {
             workflow_name: string;
             readonly title: string;
             outcomes: string[];
-            readonly status: components["schemas"]["ReviewStatus"];
+            /**
+             * @description * `open` - Open
+             *     * `decided` - Decided
+             *     * `cancelled` - Run Cancelled
+             *     * `failed` - Run Failed
+             * @enum {string}
+             */
+            readonly status: "open" | "decided" | "cancelled" | "failed";
             readonly revision: number;
             readonly outcome: string | null;
             decided_by: components["schemas"]["Person"] | null;
@@ -785,18 +869,20 @@ export interface components {
             /** Format: date-time */
             readonly closed_at: string | null;
         };
-        /**
-         * @description * `admin` - Admin
-         *     * `designer` - Designer
-         *     * `reviewer` - Reviewer
-         *     * `viewer` - Viewer
-         * @enum {string}
-         */
-        Role: "admin" | "designer" | "reviewer" | "viewer";
         Run: {
             /** Format: uuid */
             readonly id: string;
-            readonly status: components["schemas"]["RunStatus"];
+            readonly title: string;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `succeeded` - Succeeded
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            readonly status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
             readonly error: string | null;
             readonly failed_node: string | null;
             /** Format: uuid */
@@ -806,6 +892,13 @@ export interface components {
             readonly version: string;
             version_number: number | null;
             readonly is_test: boolean;
+            readonly trigger: string;
+            /** Format: uuid */
+            readonly parent: string | null;
+            readonly scope: string | null;
+            readonly position: number;
+            readonly input_tokens: number;
+            readonly output_tokens: number;
             started_by: components["schemas"]["Person"] | null;
             /** Format: date-time */
             readonly created_at: string;
@@ -822,20 +915,20 @@ export interface components {
             failed: number;
             cancelled: number;
         };
-        /**
-         * @description * `queued` - Queued
-         *     * `running` - Running
-         *     * `waiting` - Waiting
-         *     * `succeeded` - Succeeded
-         *     * `failed` - Failed
-         *     * `cancelled` - Cancelled
-         * @enum {string}
-         */
-        RunStatus: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
         RunSummary: {
             /** Format: uuid */
             readonly id: string;
-            readonly status: components["schemas"]["RunStatus"];
+            readonly title: string;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `succeeded` - Succeeded
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            readonly status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
             readonly error: string | null;
             readonly failed_node: string | null;
             /** Format: uuid */
@@ -845,6 +938,13 @@ export interface components {
             readonly version: string;
             version_number: number | null;
             readonly is_test: boolean;
+            readonly trigger: string;
+            /** Format: uuid */
+            readonly parent: string | null;
+            readonly scope: string | null;
+            readonly position: number;
+            readonly input_tokens: number;
+            readonly output_tokens: number;
             started_by: components["schemas"]["Person"] | null;
             /** Format: date-time */
             readonly created_at: string;
@@ -855,13 +955,43 @@ export interface components {
             user: components["schemas"]["User"] | null;
             needs_first_admin: boolean;
         };
+        /** Size */
+        Size: {
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+        };
+        Template: {
+            name: string;
+            title: string;
+            description: string;
+            document: components["schemas"]["Document"];
+            /** @description Such as "A model connection". */
+            needs: string[];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        TriggerPause: {
+            paused: boolean;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        TriggerPauseRequest: {
+            paused: boolean;
+        };
         User: {
             readonly id: number;
             /** @description Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only. */
             username: string;
             name: string;
-            role: components["schemas"]["Role"];
-            readonly may: components["schemas"]["MayEnum"][];
+            /**
+             * @description * `admin` - Admin
+             *     * `designer` - Designer
+             *     * `reviewer` - Reviewer
+             *     * `viewer` - Viewer
+             * @enum {string}
+             */
+            role: "admin" | "designer" | "reviewer" | "viewer";
+            readonly may: ("public" | "signed_in" | "observe" | "review" | "design" | "administer")[];
         };
         Version: {
             /** Format: uuid */
@@ -1156,6 +1286,8 @@ export interface operations {
                 cursor?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
+                /** @description List this run's children instead of top-level runs. */
+                parent?: string;
                 /**
                  * @description * `queued` - Queued
                  *     * `running` - Running
@@ -1370,6 +1502,25 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    templates_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Template"][];
+                };
             };
         };
     };
@@ -1613,6 +1764,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_triggers_pause_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerPause"];
+                };
+            };
+        };
+    };
+    workflows_triggers_pause_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriggerPauseRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerPause"];
                 };
             };
         };

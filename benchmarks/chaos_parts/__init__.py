@@ -1,0 +1,1 @@
+"""The load, the faults and the checks of `benchmarks/chaos.py`."""
