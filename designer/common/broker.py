@@ -21,8 +21,7 @@ class Channel(memory.Channel):
 class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, **kwargs: Any) -> None:
-        timeout = kwargs.get("timeout")
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         assert self.cycle is not None
         while True:
             _arrived.clear()
