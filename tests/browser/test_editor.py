@@ -78,3 +78,14 @@ def test_a_viewer_can_change_nothing(visit, single):
     drag(page, centre(node(page, "check")), (400, 200))
     expect(node(page, "check")).to_be_visible()
     expect(button(page, "Publish")).to_have_count(0)
+
+
+def test_a_stale_tab_can_take_the_newer_draft(visit, single):
+    page, stored = open_editor(visit, single, documents.approval())
+    expect_saved(page)
+    theirs = {"revision": stored()["revision"], "document": {**documents.approval(), "name": "Theirs"}}
+    single.admin.expect(200, "PUT", f"/api/workflows/{stored()['id']}/draft/", theirs)
+    page.get_by_label("Workflow name").fill("Mine")
+    button(page, "Discard mine and load theirs").click()
+    expect(page.get_by_label("Workflow name")).to_have_value("Theirs")
+    expect_saved(page)
