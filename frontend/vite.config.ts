@@ -4,6 +4,7 @@ import { defineConfig } from "vite";
 export default defineConfig({
   base: "/static/app/",
   plugins: [react()],
+  resolve: { preserveSymlinks: true }, // the manifest is then the same when node_modules is a link
   build: {
     outDir: "../static/app",
     emptyOutDir: true,

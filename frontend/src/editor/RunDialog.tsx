@@ -98,12 +98,21 @@ function InputField({
 }) {
   const { name, label, type = "text", required = true } = field;
   return (
-    <Field label={(label || humanize(name)) + (required ? "" : " (optional)")} error={error}>
+    <Field label={(label || humanize(name)) + (required ? "" : " (optional)")} hint={field.help} error={error}>
       {(control) => {
         const shared = { ...control, value: text, placeholder: PLACEHOLDERS[type] };
         if (type === "boolean")
           return (
             <Toggle {...control} checked={text === "true"} onCheckedChange={(checked) => onChange(String(checked))} />
+          );
+        if (type === "choice")
+          return (
+            <select {...control} className="input" value={text} onChange={(event) => onChange(event.target.value)}>
+              <option value="">Choose…</option>
+              {field.choices?.map((choice) => (
+                <option key={choice}>{choice}</option>
+              ))}
+            </select>
           );
         if (type === "list" || type === "object")
           return (

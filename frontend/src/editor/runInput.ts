@@ -4,9 +4,11 @@ import type { WorkflowDocument } from "../api/types";
 
 export interface DeclaredField {
   name: string;
-  type?: "text" | "number" | "integer" | "boolean" | "date" | "list" | "object";
+  type?: "text" | "number" | "integer" | "boolean" | "date" | "choice" | "list" | "object";
   required?: boolean;
   label?: string;
+  help?: string;
+  choices?: string[];
 }
 
 export function declaredFields(document: WorkflowDocument): DeclaredField[] {
@@ -21,7 +23,7 @@ export function readInput(fields: DeclaredField[], typed: ReadonlyMap<string, st
   const read = ({ name, type = "text" }: DeclaredField) => {
     const text = typed.get(name) ?? "";
     if (type === "boolean") return text === "true";
-    return type === "text" || type === "date" ? text : (tryParseJson(text) ?? text);
+    return ["text", "date", "choice"].includes(type) ? text : (tryParseJson(text) ?? text);
   };
   return Object.fromEntries(fields.map((field) => [field.name, read(field)]));
 }

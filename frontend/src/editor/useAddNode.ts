@@ -2,7 +2,7 @@ import { useReactFlow } from "@xyflow/react";
 import type { NodeKind } from "../api/types";
 import { addNode, connect, newNode } from "../graph/edits";
 import { COLUMN_GAP, freeSpot, HEAD_HEIGHT, NODE_WIDTH, type Point } from "../graph/layout";
-import { portNames, portOf } from "../graph/nodes";
+import { ERROR_PORT, portNames, portOf } from "../graph/nodes";
 import { useEditor } from "./context";
 import { useReveal } from "./useReveal";
 
@@ -31,7 +31,7 @@ export function useAddNode() {
     const { x, y } = previous?.position ?? { x: 0, y: 0 };
     const node = newNode(document, kind, freeSpot(document.nodes, kinds, { x: x + NODE_WIDTH + COLUMN_GAP, y }));
     const isFree = (name: string) =>
-      !document.edges?.some((edge) => edge.from === previous?.id && portOf(edge) === name);
+      name !== ERROR_PORT && !document.edges?.some((edge) => edge.from === previous?.id && portOf(edge) === name);
     const port =
       previous && kind.inlet !== "none" ? portNames(previous, kinds.get(previous.kind)).find(isFree) : undefined;
     draft.edit((before) => {

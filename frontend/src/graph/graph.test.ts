@@ -11,6 +11,8 @@ const review: NodeKind = {
   group: "People",
   icon: "",
   inlet: "each",
+  shape: "node",
+  can_fail: false,
   summary: [],
   initial_config: {},
   ports: { fixed: [], setting: "outcomes", key: null },

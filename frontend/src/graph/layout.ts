@@ -13,9 +13,8 @@ export const COLUMN_GAP = 48;
 const ROW_GAP = 36;
 
 function nodeHeight(node: WorkflowNode, kinds: Kinds) {
-  return (
-    HEAD_HEIGHT + PORT_HEIGHT * portNames(node, kinds.get(node.kind)).filter((port) => port !== DEFAULT_PORT).length
-  );
+  const ports = portNames(node, kinds.get(node.kind));
+  return HEAD_HEIGHT + PORT_HEIGHT * (ports.every((port) => port === DEFAULT_PORT) ? 0 : ports.length);
 }
 
 /** Nodes that have a position keep it. */

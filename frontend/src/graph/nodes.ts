@@ -4,6 +4,7 @@ import type { NodeKind, WorkflowEdge, WorkflowNode } from "../api/types";
 import { formatDuration } from "../ui/format";
 
 export const DEFAULT_PORT = "out";
+export const ERROR_PORT = "error";
 
 export const portOf = (edge: WorkflowEdge) => edge.port ?? DEFAULT_PORT;
 export const edgeId = (edge: WorkflowEdge) => toJson([edge.from, portOf(edge), edge.to]);
@@ -30,7 +31,13 @@ export function listedPorts(node: WorkflowNode, kind: NodeKind): (string | undef
 
 export function portNames(node: WorkflowNode, kind: NodeKind | undefined): string[] {
   return kind
-    ? [...new Set([...listedPorts(node, kind).filter((name) => name !== undefined), ...kind.ports.fixed])]
+    ? [
+        ...new Set([
+          ...listedPorts(node, kind).filter((name) => name !== undefined),
+          ...kind.ports.fixed,
+          ...(kind.can_fail ? [ERROR_PORT] : []),
+        ]),
+      ]
     : [];
 }
 
