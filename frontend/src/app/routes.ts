@@ -1,9 +1,15 @@
-import { routes as accounts } from "../accounts/routes";
-import { routes as dashboard } from "../dashboard/routes";
-import { routes as editor } from "../editor/routes";
-import { routes as inbox } from "../inbox/routes";
-import { routes as runs } from "../runs/routes";
-import { routes as workflows } from "../workflows/routes";
+import type { AppRoute } from "./route";
 
-/** In the order of the navigation. A user's home is the first that they may open. */
-export const routes = [...workflows, ...editor, ...runs, ...inbox, ...dashboard, ...accounts];
+const areas = import.meta.glob<AppRoute[]>(["../*/routes.{ts,tsx}", "!./*"], { eager: true, import: "routes" });
+
+/** The order of the navigation. A user's home is the first page that they may open. */
+const ORDER = ["workflows", "editor", "triggers", "runs", "inbox", "dashboard", "connections", "accounts"];
+
+function place(file: string): number {
+  const index = ORDER.indexOf(file.split("/")[1] ?? "");
+  return index < 0 ? ORDER.length : index;
+}
+
+export const routes = Object.entries(areas)
+  .toSorted(([one], [other]) => place(one) - place(other))
+  .flatMap(([, own]) => own);

@@ -16,8 +16,14 @@ import {
   type WidgetProps,
 } from "./widgets";
 
-/** By the schema's `widget`, or else its type. A new control is registered here. */
-const WIDGETS: Record<string, ComponentType<WidgetProps>> = {
+type Widgets = Record<string, ComponentType<WidgetProps>>;
+
+/** An area adds controls of its own by exporting `widgets` from its widgets.tsx. */
+const fromAreas = import.meta.glob<Widgets>("../../*/widgets.tsx", { eager: true, import: "widgets" });
+
+/** By the schema's `widget`, or else its type. */
+const WIDGETS: Widgets = {
+  ...Object.fromEntries(Object.values(fromAreas).flatMap((own) => Object.entries(own))),
   text: TextWidget,
   "long-text": LongTextWidget,
   condition: ConditionWidget,
