@@ -22,8 +22,14 @@ def create(document: Json, user: User) -> Workflow:
         return Workflow.objects.create(name=name, document=document, owner=user, updated_by=user)
 
 
+def _require_in_use(workflow: Workflow) -> None:
+    if workflow.archived_at is not None:
+        raise Conflict("This workflow is archived. Bring it back from the archive first.", archived=True)
+
+
 def _locked_at(workflow_id: UUID, revision: int) -> Workflow:
     workflow = get_object_or_404(Workflow.objects.select_for_update(no_key=True).defer("document"), pk=workflow_id)
+    _require_in_use(workflow)
     if workflow.revision != revision:
         saved_by = workflow.updated_by.get_full_name()
         raise Conflict(
@@ -65,6 +71,7 @@ def publish(workflow: Workflow, user: User, revision: int | None = None) -> Vers
 
 
 def version_to_run(workflow: Workflow, user: User, test: bool) -> UUID:
+    _require_in_use(workflow)
     if not test:
         if workflow.published_id is None:
             raise Conflict('This workflow has not been published. Publish it, or send "test": true to run the draft.')

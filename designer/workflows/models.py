@@ -17,6 +17,7 @@ class Workflow(models.Model):
     updated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now, db_index=True)
+    archived_at = models.DateTimeField(null=True)  # while set, it starts no runs and takes no edits
 
 
 class Version(models.Model):
@@ -32,3 +33,14 @@ class Version(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workflow", "number"], name="one_version_per_number")]
+
+
+class Contribution(models.Model):
+    """That someone changed one part of the draft since it was last published."""
+
+    workflow = models.ForeignKey(Workflow, models.CASCADE, related_name="contributions", db_index=False)
+    subject = models.CharField(max_length=700)  # as `changes.Change.subject` writes it
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workflow", "subject", "user"], name="one_contribution_each")]
