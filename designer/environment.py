@@ -1,5 +1,6 @@
 """Read the operator's environment variables and the data folder."""
 
+import math
 import os
 import secrets
 import tempfile
@@ -9,16 +10,37 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+_LARGEST_NUMBER = 100_000
+
 
 def listed(name: str) -> list[str]:
     return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
 
 
-def number(name: str, default: float) -> float:
+def number(name: str, default: float, least: float = 0) -> float:
     try:
-        return float(os.environ.get(name) or default)
+        value = float(os.environ.get(name) or default)
     except ValueError:
-        raise ImproperlyConfigured(f"{name} must be a number, not {os.environ[name]!r}.") from None
+        value = math.nan
+    if not least <= value <= _LARGEST_NUMBER:
+        raise ImproperlyConfigured(
+            f"{name} must be a number from {least:g} to {_LARGEST_NUMBER}, not {os.environ[name]!r}."
+        )
+    return value
+
+
+def choice(name: str, default: str, choices: tuple[str, ...]) -> str:
+    value = os.environ.get(name, "").lower()
+    if value and value not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {os.environ[name]!r}.")
+    return value or default
+
+
+def required(name: str, by: str) -> str:
+    """A variable that must be set if the variable `by` is."""
+    if os.environ.get(by) and not os.environ.get(name):
+        raise ImproperlyConfigured(f"{by} is set, so {name} must be too.")
+    return os.environ.get(name, "")
 
 
 def data_folder(default: Path) -> Path:

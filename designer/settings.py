@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import django_stubs_ext
+from csp.constants import NONCE, NONE, SELF
 
 from designer import environment
 
@@ -22,9 +23,11 @@ PUBLIC_URL = environment.public_url()
 LOCAL_URL = "http://127.0.0.1:8000"  # `serve` puts its own address here
 PYTHON_WORKFLOW_MODULES = environment.listed("STEPWELL_PYTHON_WORKFLOWS")
 OUTBOUND_ALLOW_HOSTS = environment.listed("STEPWELL_ALLOW_HOSTS")
-WORKER_THREADS = int(environment.number("STEPWELL_WORKER_THREADS", 256))
-LEASE_SECONDS = environment.number("STEPWELL_LEASE_SECONDS", 10)
+WORKER_THREADS = int(environment.number("STEPWELL_WORKER_THREADS", 256, least=2))
+LEASE_SECONDS = environment.number("STEPWELL_LEASE_SECONDS", 10, least=0.5)
 MAX_REQUEST_BYTES = 10_000_000
+RETENTION_DAYS = environment.number("STEPWELL_RETENTION_DAYS", 0)  # 0 keeps runs for ever
+METRICS_TOKEN = os.environ.get("STEPWELL_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -41,11 +44,15 @@ INSTALLED_APPS = [
     "designer.triggers",
     "designer.catalog",
     "designer.dashboard",
+    "designer.operations",
     "designer.server",
 ]
 MIDDLEWARE = [
+    "designer.operations.middleware.public_address",
+    "designer.operations.middleware.DatabaseAway",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -68,13 +75,38 @@ CSRF_TRUSTED_ORIGINS = []
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+_is_https = PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _is_https
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+# Shorter than the year that browsers' preload lists ask for, so that nobody can enter the host there.
+SECURE_HSTS_SECONDS = 180 * 86400 if _is_https else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _is_https
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF, NONCE],
+        "style-src": [SELF, NONCE],
+        "img-src": [SELF, "data:", "blob:"],
+        "font-src": [SELF, "data:"],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
 SESSION_COOKIE_NAME = "stepwell_session"
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+PASSWORD_RESET_TIMEOUT = 86400
+OIDC_ISSUER = os.environ.get("STEPWELL_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = environment.required("STEPWELL_OIDC_CLIENT_ID", "STEPWELL_OIDC_ISSUER")
+OIDC_CLIENT_SECRET = os.environ.get("STEPWELL_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = os.environ.get("STEPWELL_OIDC_NAME") or "single sign-on"
+OIDC_ROLE = environment.choice("STEPWELL_OIDC_ROLE", "", ("viewer", "reviewer", "designer"))
 
 _database: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
@@ -147,6 +179,8 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "designer.common.api.explain_error",
     "URL_FORMAT_OVERRIDE": None,
+    # Stepwell speaks no TLS itself, so an https address means at least one proxy.
+    "NUM_PROXIES": int(environment.number("STEPWELL_PROXIES", 1 if _is_https else 0)),
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Stepwell",
@@ -156,11 +190,21 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],  # enums stay inline, so that two fields named "status" cannot collide
 }
 
+_log_level = environment.choice("STEPWELL_LOG_LEVEL", "warning", ("debug", "info", "warning", "error"))
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"text": {"()": "designer.logs.TextFormatter"}, "json": {"()": "designer.logs.JsonFormatter"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": environment.choice("STEPWELL_LOG_FORMAT", "text", ("text", "json")),
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "django.security.DisallowedHost": {"level": "CRITICAL"}},
+    "loggers": {
+        "designer": {"level": _log_level.upper()},  # never the libraries', whose debug lines hold URLs and secrets
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
 }

@@ -7,19 +7,19 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
-from designer.accounts.models import User
-from designer.accounts.tokens import bearer_secret, token_user
+from designer.accounts.models import Token, User
+from designer.accounts.tokens import bearer_secret, use_token
 
 
 class TokenAuthentication(authentication.BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, None] | None:
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
         secret = bearer_secret(request.META.get("HTTP_AUTHORIZATION", ""))
         if secret is None:
             return None
-        user = token_user(secret)
-        if user is None:
-            raise exceptions.AuthenticationFailed("This token is not valid.")
-        return user, None
+        token = use_token(secret)
+        if token is None:
+            raise exceptions.AuthenticationFailed("This token is not valid. It may have expired or been revoked.")
+        return token.user, token
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

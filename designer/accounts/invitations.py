@@ -1,72 +1,91 @@
 """One-time links that create accounts."""
 
 import secrets
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
-from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
+from django.contrib.auth.models import Group
 from django.db import IntegrityError
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from designer.accounts import audit, passwords, people
 from designer.accounts.models import Invitation, Role, User
 from designer.accounts.tokens import digest_of
 from designer.common.database import write_transaction
 from designer.common.errors import InvalidFields, Refusal
 
 VALID_FOR = timedelta(days=7)
+_SPENT = "This link has been used or has expired. Ask for a new one."
 
 
-def invite(role: str, invited_by: User | None) -> str:
+def invite(role: str, invited_by: User | None, email: str = "", groups: Collection[Group] = ()) -> str:
     """The path of a new invitation. The secret is in the fragment, which reaches no log."""
     secret = secrets.token_urlsafe(32)
     with write_transaction():
-        Invitation.objects.create(
-            digest=digest_of(secret), role=role, invited_by=invited_by, expires_at=timezone.now() + VALID_FOR
+        invitation = Invitation.objects.create(
+            digest=digest_of(secret),
+            role=role,
+            invited_by=invited_by,
+            email=email,
+            expires_at=timezone.now() + VALID_FOR,
         )
+        invitation.groups.set(groups)
+        audit.record(invited_by, "invitation.created", invitation.pk, f"Invited {email or 'someone'} as {role}.")
     return f"/join#{secret}"
 
 
+def revoke(invitation: Invitation, by: User) -> None:
+    with write_transaction():
+        summary = f"Revoked the invitation of {invitation.email or 'someone'} as {invitation.role}."
+        audit.record(by, "invitation.revoked", invitation.pk, summary)
+        invitation.delete()
+
+
 def needs_first_admin() -> bool:
-    admins = User.objects.filter(role=Role.ADMIN, is_active=True)
-    return not admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+    unable = {"password__startswith": UNUSABLE_PASSWORD_PREFIX, "oidc_identity__isnull": True}
+    return not people.active_admins().exclude(**unable).exists()
 
 
 def invite_first_admin() -> str | None:
     """A path that replaces any earlier one, or None when an admin can already sign in."""
     with write_transaction():
-        Invitation.objects.filter(invited_by=None).delete()
+        Invitation.objects.filter(invited_by=None, role=Role.ADMIN).delete()
         return invite(Role.ADMIN, None) if needs_first_admin() else None
 
 
-def _valid(secret: str) -> QuerySet[Invitation]:
-    return Invitation.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now())
-
-
-def _spent() -> Refusal:
-    return Refusal("This link has been used or has expired. Ask for a new one.")
+def pending() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires_at__gt=timezone.now())
 
 
 def find(secret: str) -> Invitation:
-    invitation = _valid(secret).first()
+    invitation = pending().filter(digest=digest_of(secret)).first()
     if invitation is None:
-        raise _spent()
+        raise Refusal(_SPENT)
     return invitation
 
 
-def accept(secret: str, username: str, name: str, password: str) -> User:
-    user = User(username=User.normalize_username(username), name=name, role=find(secret).role)
+def accept(secret: str, username: str, name: str, email: str, password: str) -> User:
+    invitation = find(secret)
+    user = User(username=User.normalize_username(username), name=name, email=email)
+    passwords.choose(user, password)
     try:
-        validate_password(password, user)
-    except ValidationError as error:
-        raise InvalidFields({"password": " ".join(error.messages)}) from error
-    user.set_password(password)
-    try:
-        with write_transaction():
-            if not _valid(secret).delete()[0]:
-                raise _spent()
-            user.save()
+        return spend(invitation.pk, user)
     except IntegrityError as error:
         raise InvalidFields({"username": "This username is taken."}) from error
+
+
+def spend(invitation_id: int, user: User) -> User:
+    """Save the new `user` with the invitation's role and groups."""
+    with write_transaction():
+        invitation = pending().select_for_update().filter(pk=invitation_id).first()
+        if invitation is None:
+            raise Refusal(_SPENT)
+        user.role, user.email = invitation.role, user.email or invitation.email
+        user.save()
+        user.groups.set(invitation.groups.all())
+        inviter = invitation.invited_by.username if invitation.invited_by else "the server's operator"
+        audit.record(user, "user.created", user.pk, f"Joined as {user.role}, invited by {inviter}.")
+        invitation.delete()
     return user

@@ -15,7 +15,7 @@ from django.http.request import split_domain_port, validate_host
 
 from designer.accounts.access import Access, may
 from designer.accounts.models import User
-from designer.accounts.tokens import bearer_secret, token_user
+from designer.accounts.tokens import bearer_secret, use_token
 from designer.common.database import in_database
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,8 @@ def _socket_user(headers: dict[str, str]) -> User | None:
         logger.warning("Refused a websocket from %r. If that is this server, set STEPWELL_PUBLIC_URL to it.", origin)
         return None
     if (secret := bearer_secret(headers.get("authorization", ""))) is not None:
-        return token_user(secret)
+        token = use_token(secret)
+        return None if token is None else token.user
     if origin is None:  # every browser sends one, and only browsers have sessions
         return None
     request = HttpRequest()

@@ -36,7 +36,7 @@ def _bundle() -> dict[str, Any]:
 @ensure_csrf_cookie
 def app_page(request: HttpRequest) -> HttpResponse:
     """The same page for every screen. It holds no data, so it needs no login."""
-    return render(request, "app.html", _bundle())
+    return render(request, "app.html", {**_bundle(), "request": request})
 
 
 @require_safe

@@ -4,6 +4,57 @@
  */
 
 export interface paths {
+    "/api/account/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Change your own name or e-mail address. */
+        patch: operations["account_partial_update"];
+        trace?: never;
+    };
+    "/api/account/password/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Change your password. Your other sessions end. */
+        post: operations["account_password_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Who changed what, the newest first. */
+        get: operations["audit_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/dashboard/": {
         parameters: {
             query?: never;
@@ -21,7 +72,61 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/groups/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The groups that reviews can be assigned to. */
+        get: operations["groups_list"];
+        put?: never;
+        /** @description Create a group. Workflows refer to it by name, so it cannot be renamed. */
+        post: operations["groups_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/groups/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Set a group's members. */
+        put: operations["groups_update"];
+        post?: never;
+        /** @description Delete a group. */
+        delete: operations["groups_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/invitations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The invitations that can still be used. */
+        get: operations["invitations_list"];
+        put?: never;
+        /** @description Make a link that creates one account. */
+        post: operations["invitations_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations/{id}/": {
         parameters: {
             query?: never;
             header?: never;
@@ -30,9 +135,9 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Make a link that creates one account. */
-        post: operations["invitations_create"];
-        delete?: never;
+        post?: never;
+        /** @description Make an invitation's link stop working. */
+        delete: operations["invitations_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -83,6 +188,57 @@ export interface paths {
         get: operations["node_kinds_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/password-resets/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Have a reset link e-mailed. The reply is the same whether or not the account exists. */
+        post: operations["password_resets_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/password-resets/accept/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Choose a new password with a reset link, and sign in. */
+        post: operations["password_resets_accept_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/password-resets/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Whose password a reset link is for, if it is still valid. */
+        post: operations["password_resets_check_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -278,6 +434,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/session/oidc/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Begin a sign-in by OpenID Connect. Send the browser to `url`. */
+        post: operations["session_oidc_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/session/options/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The ways to sign in that this server offers. */
+        get: operations["session_options_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/templates/": {
         parameters: {
             query?: never;
@@ -295,6 +485,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your API tokens. */
+        get: operations["tokens_list"];
+        put?: never;
+        /** @description Create an API token that acts as you. */
+        post: operations["tokens_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Revoke one of your tokens or, as an admin, anyone's. */
+        delete: operations["tokens_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/users/": {
         parameters: {
             query?: never;
@@ -306,6 +531,40 @@ export interface paths {
         get: operations["users_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Change a user's details, role or groups, or deactivate them. */
+        patch: operations["users_partial_update"];
+        trace?: never;
+    };
+    "/api/users/{id}/reset-link/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Make a one-time link with which a user chooses a new password. */
+        post: operations["users_reset_link_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -437,6 +696,15 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AuditEntry: {
+            readonly id: number;
+            user: components["schemas"]["Person"] | null;
+            action: string;
+            subject_id: string;
+            summary: string;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
         Change: {
             field: string | null;
             before: unknown | null;
@@ -574,20 +842,21 @@ export interface components {
             next: string | null;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
-        Invitation: {
-            /**
-             * @description * `admin` - Admin
-             *     * `designer` - Designer
-             *     * `reviewer` - Reviewer
-             *     * `viewer` - Viewer
-             * @enum {string}
-             */
-            role: "admin" | "designer" | "reviewer" | "viewer";
-            /** @description Append it to the server's address. */
-            readonly path: string;
+        ForgottenPasswordRequest: {
+            /** @description Or an e-mail address. */
+            username: string;
         };
-        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
-        InvitationRequest: {
+        Group: {
+            readonly id: number;
+            name: string;
+            members: components["schemas"]["Person"][];
+        };
+        GroupName: {
+            readonly id: number;
+            name: string;
+        };
+        Invitation: {
+            readonly id: number;
             /**
              * @description * `admin` - Admin
              *     * `designer` - Designer
@@ -596,6 +865,12 @@ export interface components {
              * @enum {string}
              */
             role: "admin" | "designer" | "reviewer" | "viewer";
+            /** Format: email */
+            readonly email: string;
+            groups: components["schemas"]["GroupName"][];
+            invited_by: components["schemas"]["Person"] | null;
+            /** Format: date-time */
+            expires_at: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         InvitationSecret: {
@@ -607,6 +882,7 @@ export interface components {
              * @enum {string}
              */
             readonly role: "admin" | "designer" | "reviewer" | "viewer";
+            readonly email: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         InvitationSecretRequest: {
@@ -619,11 +895,20 @@ export interface components {
             secret: string;
             /** @default  */
             name?: string;
+            email?: string;
+        };
+        Link: {
+            /** @description Append it to the server's address. */
+            path: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         LoginRequest: {
             username: string;
             password: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        MembersRequest: {
+            members: number[];
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewDecisionRequest: {
@@ -635,6 +920,24 @@ export interface components {
             revision?: number;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewGroupRequest: {
+            name: string;
+            members?: number[];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewInvitationRequest: {
+            /**
+             * @description * `admin` - Admin
+             *     * `designer` - Designer
+             *     * `reviewer` - Reviewer
+             *     * `viewer` - Viewer
+             * @enum {string}
+             */
+            role: "admin" | "designer" | "reviewer" | "viewer";
+            email?: string;
+            groups?: number[];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewRunRequest: {
             input?: unknown | null;
             /**
@@ -642,6 +945,20 @@ export interface components {
              * @default false
              */
             test?: boolean;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewToken: {
+            name: string;
+            /** Format: date-time */
+            expires_at?: string | null;
+            /** @description Shown only this once. */
+            readonly secret: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewTokenRequest: {
+            name: string;
+            /** Format: date-time */
+            expires_at?: string | null;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewWorkflowRequest: {
@@ -709,6 +1026,19 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        PaginatedAuditEntryList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["AuditEntry"][];
+        };
         PaginatedReviewSummaryList: {
             /**
              * Format: uri
@@ -747,6 +1077,31 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["WorkflowSummary"][];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        PasswordChangeRequest: {
+            current: string;
+            password: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        PatchedProfileRequest: {
+            name?: string;
+            email?: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        PatchedUserChangeRequest: {
+            name?: string;
+            email?: string;
+            /**
+             * @description * `admin` - Admin
+             *     * `designer` - Designer
+             *     * `reviewer` - Reviewer
+             *     * `viewer` - Viewer
+             * @enum {string}
+             */
+            role?: "admin" | "designer" | "reviewer" | "viewer";
+            is_active?: boolean;
+            groups?: number[];
         };
         Person: {
             readonly id: number;
@@ -804,6 +1159,19 @@ export interface components {
         PublishRequest: {
             /** @description Refuse if the draft has been saved since. */
             revision?: number;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ResetRequest: {
+            secret: string;
+            password: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ResetSecret: {
+            readonly username: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ResetSecretRequest: {
+            secret: string;
         };
         Review: {
             /** Format: uuid */
@@ -955,6 +1323,28 @@ export interface components {
             user: components["schemas"]["User"] | null;
             needs_first_admin: boolean;
         };
+        SignInOptions: {
+            /** @description The provider's name, if one is set up. */
+            single_sign_on: string | null;
+            resets_by_email: boolean;
+            /** @description Why this browser's last single sign-on failed. */
+            failure: string | null;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        SingleSignOn: {
+            readonly url: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        SingleSignOnRequest: {
+            /** @default / */
+            next?: string;
+            invitation?: string;
+            /**
+             * @description Link it to the signed-in account.
+             * @default false
+             */
+            connect?: boolean;
+        };
         /** Size */
         Size: {
             /** Width */
@@ -970,6 +1360,19 @@ export interface components {
             /** @description Such as "A model connection". */
             needs: string[];
         };
+        Token: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+            user: components["schemas"]["Person"];
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly ending: string;
+            /** Format: date-time */
+            readonly expires_at: string | null;
+            /** Format: date-time */
+            readonly last_used_at: string | null;
+        };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         TriggerPause: {
             paused: boolean;
@@ -984,6 +1387,18 @@ export interface components {
             username: string;
             name: string;
             /**
+             * Email address
+             * Format: email
+             */
+            readonly email: string;
+            /**
+             * Active
+             * @description Designates whether this user should be treated as active. Unselect this instead of deleting accounts.
+             */
+            readonly is_active: boolean;
+            /** Format: date-time */
+            readonly last_login: string | null;
+            /**
              * @description * `admin` - Admin
              *     * `designer` - Designer
              *     * `reviewer` - Reviewer
@@ -992,6 +1407,9 @@ export interface components {
              */
             role: "admin" | "designer" | "reviewer" | "viewer";
             readonly may: ("public" | "signed_in" | "observe" | "review" | "design" | "administer")[];
+            groups: components["schemas"]["GroupName"][];
+            has_password: boolean;
+            readonly has_single_sign_on: boolean;
         };
         Version: {
             /** Format: uuid */
@@ -1056,6 +1474,90 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    account_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedProfileRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+        };
+    };
+    account_password_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    audit_list: {
+        parameters: {
+            query?: {
+                /** @description Such as "token" or "token.revoked". */
+                action?: string;
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description Every word must occur. */
+                search?: string;
+                since?: string;
+                until?: string;
+                user?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAuditEntryList"];
+                };
+            };
+        };
+    };
     dashboard_retrieve: {
         parameters: {
             query?: never;
@@ -1075,6 +1577,120 @@ export interface operations {
             };
         };
     };
+    groups_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"][];
+                };
+            };
+        };
+    };
+    groups_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGroupRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+        };
+    };
+    groups_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MembersRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+        };
+    };
+    groups_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    invitations_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"][];
+                };
+            };
+        };
+    };
     invitations_create: {
         parameters: {
             query?: never;
@@ -1084,7 +1700,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["InvitationRequest"];
+                "application/json": components["schemas"]["NewInvitationRequest"];
             };
         };
         responses: {
@@ -1093,8 +1709,28 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Invitation"];
+                    "application/json": components["schemas"]["Link"];
                 };
+            };
+        };
+    };
+    invitations_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -1159,6 +1795,82 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NodeKind"][];
+                };
+            };
+        };
+    };
+    password_resets_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForgottenPasswordRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    password_resets_accept_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResetRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    password_resets_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResetSecretRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResetSecret"];
                 };
             };
         };
@@ -1485,6 +2197,14 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
         };
     };
     session_destroy: {
@@ -1502,6 +2222,48 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    session_oidc_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SingleSignOnRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SingleSignOn"];
+                };
+            };
+        };
+    };
+    session_options_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInOptions"];
+                };
             };
         };
     };
@@ -1524,6 +2286,71 @@ export interface operations {
             };
         };
     };
+    tokens_list: {
+        parameters: {
+            query?: {
+                /** @description For admins: every user's tokens. */
+                everyone?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
+            };
+        };
+    };
+    tokens_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTokenRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+        };
+    };
+    tokens_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     users_list: {
         parameters: {
             query?: never;
@@ -1539,6 +2366,60 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["User"][];
+                };
+            };
+        };
+    };
+    users_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedUserChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    users_reset_link_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
                 };
             };
         };

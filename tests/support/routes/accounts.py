@@ -1,11 +1,31 @@
-from tests.support.routes.roles import ADMINS, ANYONE, SIGNED_IN
+from tests.support.routes.roles import ADMINS, ANYONE, REVIEWERS, SIGNED_IN
 
 ROUTES = {
     "GET api/session/": ANYONE,
     "POST api/session/": ANYONE,
     "DELETE api/session/": SIGNED_IN,
+    "GET api/session/options/": ANYONE,
+    "POST api/session/oidc/": ANYONE,
+    "GET api/session/oidc/callback/": ANYONE,
+    "PATCH api/account/": SIGNED_IN,
+    "POST api/account/password/": SIGNED_IN,
+    "POST api/password-resets/": ANYONE,
+    "POST api/password-resets/check/": ANYONE,
+    "POST api/password-resets/accept/": ANYONE,
+    "GET api/invitations/": ADMINS,
     "POST api/invitations/": ADMINS,
+    "DELETE api/invitations/<int:pk>/": ADMINS,
     "POST api/invitations/check/": ANYONE,
     "POST api/invitations/accept/": ANYONE,
     "GET api/users/": ADMINS,
+    "PATCH api/users/<int:pk>/": ADMINS,
+    "POST api/users/<int:pk>/reset-link/": ADMINS,
+    "GET api/groups/": REVIEWERS,
+    "POST api/groups/": ADMINS,
+    "PUT api/groups/<int:pk>/": ADMINS,
+    "DELETE api/groups/<int:pk>/": ADMINS,
+    "GET api/tokens/": SIGNED_IN,
+    "POST api/tokens/": SIGNED_IN,
+    "DELETE api/tokens/<uuid:pk>/": SIGNED_IN,
+    "GET api/audit/": ADMINS,
 }

@@ -4,9 +4,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
+from designer.accounts import audit, people
 from designer.accounts.models import Role, User
 from designer.accounts.tokens import create_token
 from designer.common.database import write_transaction
+from designer.common.errors import Refusal
 from designer.common.schema import migrate_if_needed
 
 
@@ -25,14 +27,17 @@ class Command(BaseCommand):
             raise CommandError(" ".join(error.messages)) from error
         migrate_if_needed()
         with write_transaction():
-            user = User.objects.filter(username__iexact=name).first()
+            user = people.named(name)
             if user is None:
                 user = User.objects.create_user(name, role=role or Role.DESIGNER)
+                audit.record(None, "user.created", user.pk, f"Created {user.username} as {user.role}.")
             elif not user.is_active:
                 raise CommandError(f"{user.username} is deactivated.")
             elif role and role != user.role:
-                self.stderr.write(f"{user.username} was a {user.role} and is now a {role}.")
-                user.role = role
-                user.save(update_fields=["role"])
+                try:
+                    people.change(user.pk, None, role=role)
+                except Refusal as refusal:
+                    raise CommandError(str(refusal)) from None
+                self.stderr.write(f"The role of {user.username} has changed from {user.role} to {role}.")
             secret = create_token(user, "Command line")
         self.stdout.write(secret)

@@ -1,0 +1,33 @@
+"""Log lines, as text or as one JSON object each. Those written while a run is advanced carry its id."""
+
+import json
+import logging
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
+
+
+def _run_of(record: logging.LogRecord) -> object:
+    return getattr(record, "run", None) or current_run.get()
+
+
+class TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        run = f" run={run_id}" if (run_id := _run_of(record)) else ""
+        return f"{self.formatTime(record)} {record.levelname} {record.name}{run}: {record.message}"
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        fields = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "process": record.process,
+            "message": record.getMessage(),
+            "run": _run_of(record),
+            "status": getattr(record, "status", None),
+            "exception": self.formatException(record.exc_info) if record.exc_info else None,
+        }
+        return json.dumps({name: value for name, value in fields.items() if value is not None}, default=str)

@@ -1,0 +1,1 @@
+"""Looking after an installation: its keys, its proxy, backups and retention."""
