@@ -16,6 +16,7 @@ from runtime.agents.messages import (
 from runtime.agents.tools import FunctionTool, Tool, tool
 from runtime.agents.workflow_agent import FunctionalWorkflowAgent, WorkflowAgent
 from runtime.checkpoints.codec import register_checkpoint_type
+from runtime.checkpoints.files import FileCheckpointStorage
 from runtime.checkpoints.ledger import Ledger, fold_changes, snapshot_is_due
 from runtime.checkpoints.record import WorkflowCheckpoint
 from runtime.checkpoints.storage import CheckpointStorage, InMemoryCheckpointStorage
@@ -60,6 +61,7 @@ from runtime.graph.executor import Executor
 from runtime.graph.function_executor import FunctionExecutor, executor
 from runtime.graph.handlers import handler, response_handler
 from runtime.graph.subworkflow import SubWorkflowRequestMessage, SubWorkflowResponseMessage, WorkflowExecutor
+from runtime.graph.viz import WorkflowViz
 from runtime.graph.workflow import Workflow
 from runtime.host import Host
 from runtime.replay.recording import get_call_number, recorded
@@ -88,6 +90,7 @@ __all__ = [
     "Executor",
     "FanInEdgeGroup",
     "FanOutEdgeGroup",
+    "FileCheckpointStorage",
     "FunctionExecutor",
     "FunctionTool",
     "FunctionalWorkflow",
@@ -138,6 +141,7 @@ __all__ = [
     "WorkflowRunState",
     "WorkflowRunnerException",
     "WorkflowValidationError",
+    "WorkflowViz",
     "executor",
     "fold_changes",
     "get_call_number",

@@ -1,6 +1,6 @@
 """A run inside another run, stored in a section of its parent's ledger."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 from runtime.checkpoints.ledger import Ledger, Section, Stored, entries_under
@@ -34,20 +34,28 @@ class Child:
         run.services, run.agent_options = parent.services, parent.agent_options
         return child
 
-    def has_taken(self, input_id: int) -> bool:
-        """Whether an earlier attempt already gave the child this input."""
-        return bool(self._last_input == input_id)
-
-    def note_taken(self, input_id: int) -> None:
+    def take(self, input_id: int, give: Callable[[Run], None]) -> None:
+        """Give the child an input, unless an earlier attempt already has."""
+        if self._last_input == input_id:
+            return
+        # The outputs of a failed input that was given up must not pass for this one's.
+        left = [item for item in self.outbox() if item[0].startswith("request_")]
+        self.empty_outbox()
+        for item in left:
+            self._post([], item)
+        give(self.run)
         self._last_input = input_id
         self.ledger.put(_INPUT, Stored(input_id))
 
     def record(self, events: Sequence[WorkflowEvent]) -> None:
         for event in events:
             if event.type in _FOR_PARENT:
-                item = Stored([event.type, event.request_id if event.type == "request_info" else event.data])
-                self.ledger.put(f"{_OUTBOX}{len(self._outbox)}", item)
-                self._outbox.append(item)
+                data = event.request_id if event.type == "request_info" else event.data
+                self._post(self.run.rank(event), [event.type, data])
+
+    def _post(self, rank: list[int], item: list[Any]) -> None:
+        self._outbox.append(Stored([rank, *item]))
+        self.ledger.put(f"{_OUTBOX}{len(self._outbox) - 1}", self._outbox[-1])
 
     async def commit(self) -> None:
         await self._parent.commit()
@@ -57,8 +65,9 @@ class Child:
         return None
 
     def outbox(self) -> list[list[Any]]:
-        """Each event's type, with its data or, for a request, its id."""
-        return [item.get(self.ledger.codec) for item in self._outbox]
+        """Each event's type, with its data or, for a request, its id. No timing changes their order."""
+        items = [item.get(self.ledger.codec) for item in self._outbox]
+        return [item[1:] for item in sorted(items, key=lambda item: item[0])]
 
     def empty_outbox(self) -> None:
         for number in range(len(self._outbox)):

@@ -1,6 +1,10 @@
 """Deep copies, quick for the plain data that most messages are."""
 
 import copy
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -9,42 +13,128 @@ T = TypeVar("T")
 IMMUTABLE = frozenset({str, int, float, bool, bytes, type(None)})
 _all_immutable = IMMUTABLE.issuperset
 _only_dicts = frozenset({dict}).issuperset
+_COPY_HOOKS = ("__deepcopy__", "__setstate__", "__getnewargs__", "__getnewargs_ex__")
+_OBJECT_HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__getstate__")
+
+_LARGE = 64  # items in a list or dict
+_REMEMBERED = 8
 
 
-def clone(value: T) -> T:
-    """A copy that shares nothing mutable with `value`."""
-    if type(value) in IMMUTABLE:
-        return value
+@dataclass
+class _Sighting:
+    container: Any  # kept alive, so that no other object takes its id
+    fingerprint: bytes | None = None
+    copied: Any = None
+    changes: bool = False
+
+
+class Reuse:
+    """Lets snapshots share one copy of a large list or dict that is passed on unchanged.
+
+    Python cannot say whether a container was written to, so each hop still reads it all. It does so
+    in C and builds no objects: a pickle, never stored or loaded, serves as the fingerprint, because
+    unlike `==` it tells 1 from True and notices a change of order.
+    """
+
+    def __init__(self) -> None:
+        self._sightings: dict[int, _Sighting] = {}
+
+    def copy(self, container: Any, make_copy: Callable[[Any, "Reuse | None"], Any]) -> Any:
+        sighting = self._sightings.get(id(container))
+        if sighting is None:  # most containers are sent once, and must not pay for a fingerprint
+            if len(self._sightings) >= _REMEMBERED:
+                del self._sightings[next(iter(self._sightings))]
+            self._sightings[id(container)] = _Sighting(container)
+        elif not sighting.changes:
+            fingerprint = _fingerprint(container)
+            if sighting.fingerprint is None:
+                sighting.fingerprint, sighting.copied = fingerprint, make_copy(container, None)
+                sighting.changes = fingerprint is None
+                return sighting.copied
+            if fingerprint == sighting.fingerprint:
+                return sighting.copied
+            sighting.changes = True
+        return make_copy(container, None)
+
+    def forget(self) -> None:
+        self._sightings.clear()
+
+
+def _fingerprint(container: Any) -> bytes | None:
     try:
-        copied: T = _clone(value)
+        return pickle.dumps(container, pickle.HIGHEST_PROTOCOL)
+    except Exception:  # whatever a class's own __reduce__ raises
+        return None
+
+
+def clone(value: T, reuse: Reuse | None = None) -> T:
+    """A copy that shares nothing mutable with `value`."""
+    try:
+        copied: T = _clone(value, reuse)
     except RecursionError:  # a structure that contains itself
         return copy.deepcopy(value)
     return copied
 
 
-def snapshot(value: T) -> T:
+def snapshot(value: T, reuse: Reuse | None = None) -> T:
     """`value` as it is now, for the record. What cannot be copied (a socket, a lock) is shared."""
     if type(value) in IMMUTABLE:
         return value
     try:
-        return clone(value)
+        return clone(value, reuse)
     except (TypeError, copy.Error):
         return value
 
 
-def _clone(value: Any) -> Any:
-    kind = type(value)
-    if kind is dict:
-        copied = value.copy()
-        for key, item in value.items():
-            if type(item) not in IMMUTABLE:
-                copied[key] = _clone(item)
+def _clone(value: Any, reuse: Reuse | None) -> Any:
+    kind: Any = type(value)
+    if kind is dict or kind is list:
+        make_copy = _clone_dict if kind is dict else _clone_list
+        return make_copy(value, reuse) if reuse is None or len(value) < _LARGE else reuse.copy(value, make_copy)
+    if kind in IMMUTABLE:
+        return value
+    if kind is tuple:
+        return value if _all_immutable(map(type, value)) else tuple([_clone(item, reuse) for item in value])
+    how = _copy_style(kind)
+    if how == "attributes":
+        copied = object.__new__(kind)
+        copied.__dict__.update(_clone_dict(value.__dict__, reuse))
         return copied
-    if kind is list:
-        if _all_immutable(map(type, value)):
-            return value.copy()
-        # A table of flat rows is tested and copied without a Python call per row.
-        if _only_dicts(map(type, value)) and _all_immutable(map(type, chain.from_iterable(map(dict.values, value)))):
-            return list(map(dict.copy, value))
-        return [item if type(item) in IMMUTABLE else _clone(item) for item in value]
+    if how == "model" and not value.__pydantic_extra__ and not value.__pydantic_private__:
+        copied = value.__copy__()
+        object.__setattr__(copied, "__dict__", _clone_dict(value.__dict__, reuse))
+        return copied
     return copy.deepcopy(value)
+
+
+def _clone_dict(value: dict[Any, Any], reuse: Reuse | None) -> dict[Any, Any]:
+    copied = value.copy()
+    for key, item in value.items():
+        if type(item) not in IMMUTABLE:
+            copied[key] = _clone(item, reuse)
+    return copied
+
+
+def _clone_list(value: list[Any], reuse: Reuse | None) -> list[Any]:
+    if _all_immutable(map(type, value)):
+        return value.copy()
+    # A table of flat rows is tested and copied without a Python call per row.
+    if _only_dicts(map(type, value)) and _all_immutable(map(type, chain.from_iterable(map(dict.values, value)))):
+        return list(map(dict.copy, value))
+    return [item if type(item) in IMMUTABLE else _clone(item, reuse) for item in value]
+
+
+@lru_cache(maxsize=1024)
+def _copy_style(cls: Any) -> str | None:
+    """Which short cut gives what `deepcopy` would. None if the class has a say in how it is copied."""
+    if getattr(getattr(cls, "__deepcopy__", None), "__module__", None) == "pydantic.main":
+        return "model"
+    customised = any(hasattr(cls, hook) for hook in _COPY_HOOKS) or any(
+        getattr(base, "__slots__", ()) for base in cls.__mro__
+    )
+    standard = all(getattr(cls, hook) is getattr(object, hook) for hook in _OBJECT_HOOKS)
+    return (
+        "attributes"
+        if hasattr(cls, "__dataclass_fields__") and cls.__dictoffset__ and standard and not customised
+        else None
+    )

@@ -30,6 +30,7 @@ def referred_to(roots: Iterable[Any]) -> Iterator[Any]:
                 found.__func__,
                 *(member for cls in type(found.__self__).__mro__ for member in vars(cls).values()),
             ]
+            unread += getattr(found.__self__, "__dict__", {}).values()
         elif kind is FunctionType:
             yield found
             unread.append(getattr(found, "__wrapped__", None))

@@ -71,6 +71,10 @@ class Run(ABC):
     @abstractmethod
     async def _advance(self) -> None: ...
 
+    def rank(self, event: WorkflowEvent) -> list[int]:
+        """A sort key for an event that has just happened, the same whichever concurrent executor was first."""
+        return []
+
     async def until_idle(self) -> WorkflowRunState:
         token = current.set(None)  # a run inside another keeps its own records
         try:

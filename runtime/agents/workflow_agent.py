@@ -37,7 +37,11 @@ class _WorkflowAsAgent(BaseAgent):
         context_providers: Sequence[Any] | None = None,
     ) -> None:
         super().__init__(name or workflow.name, description or workflow.description, context_providers)
+        self._check(workflow)
         self.workflow = workflow
+
+    def _check(self, workflow: Runnable) -> None:
+        """Raise if the workflow cannot take what an agent is given."""
 
     @property
     def pending_requests(self) -> dict[str, WorkflowEvent]:
@@ -115,10 +119,8 @@ class _WorkflowAsAgent(BaseAgent):
             f"{self.name}:{get_call_number()}:",
         )
         child = await Child.open(self.workflow, section, execution.stage.run, prefix)
-        if not child.has_taken(0):
-            execution.calls.pin(scope.call)
-            child.run.start(message)
-            child.note_taken(0)
+        execution.calls.pin(scope.call)
+        child.take(0, lambda run: run.start(message))
 
         async def relay(asked: WorkflowEvent) -> Any:
             id = asked.request_id
@@ -141,16 +143,9 @@ class WorkflowAgent(_WorkflowAsAgent):
 
     _request_type = "function_call"
 
-    def __init__(
-        self,
-        workflow: Runnable,
-        name: str | None = None,
-        description: str | None = None,
-        context_providers: Sequence[Any] | None = None,
-    ) -> None:
+    def _check(self, workflow: Runnable) -> None:
         if not any(fits(list[Message], accepted) for accepted in workflow.input_types):
             raise ValueError(f"To act as an agent, the start executor of '{workflow.name}' must accept list[Message].")
-        super().__init__(workflow, name, description, context_providers)
 
 
 class FunctionalWorkflowAgent(_WorkflowAsAgent):

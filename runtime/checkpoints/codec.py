@@ -4,9 +4,11 @@ import operator
 from collections import abc
 from collections.abc import Callable, Iterable
 from functools import reduce
+from itertools import chain
 from math import isfinite
 from types import NoneType
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from weakref import WeakSet
 
 from typing_extensions import is_typeddict
 
@@ -24,6 +26,7 @@ _REQUEST = "request_info"
 _VERBATIM = frozenset({str, int, bool, NoneType})
 _all_verbatim = _VERBATIM.issuperset
 _all_text = frozenset({str}).issuperset
+_all_dicts = frozenset({dict}).issuperset
 _STANDARD_BY_TAG = {form.tag: form for form in STANDARD_FORMS.values()}
 _BARE_TYPES: dict[str, Any] = {
     **{form.tag: cls for cls, form in STANDARD_FORMS.items()},
@@ -42,6 +45,12 @@ class Codec:
         self._learnt_from: set[str] = set()
         self._forms: dict[type, Form] = {}
         self._classes: dict[str, type] = {}
+
+    @classmethod
+    def for_workflow(cls, annotations: Iterable[Any]) -> Self:
+        codec = cls(annotations)
+        _of_workflows.add(codec)
+        return codec
 
     def learn(self, annotations: Iterable[Any]) -> None:
         """Allow the classes that these annotations mention, with their fields' and their subclasses."""
@@ -76,6 +85,8 @@ class Codec:
         if kind is list:
             if _all_verbatim(map(type, value)):
                 return value.copy()
+            if _is_flat_table(value):
+                return list(map(dict.copy, value))
             return [item if type(item) in _VERBATIM else self._encode(item) for item in value]
         if kind in _VERBATIM or (kind is float and isfinite(value)):
             return value
@@ -179,6 +190,28 @@ class Codec:
                 unread[:0] = _subclasses(cls)
 
 
+class InspectingCodec(Codec):
+    """For a checkpoint that is in no workflow's hands: it knows what any workflow in this process knows."""
+
+    def _read_annotations(self) -> None:
+        super()._read_annotations()
+        for codec in list(_of_workflows):
+            codec._read_annotations()
+            self._forms = codec._forms | self._forms
+            self._classes = codec._classes | self._classes
+
+
+def _is_flat_table(rows: list[Any]) -> bool:
+    """Whether these are dicts that are JSON already, tested without a Python call per row."""
+    if len(rows) < 8 or not _all_dicts(map(type, rows)):
+        return False
+    cells = list(chain.from_iterable(map(dict.values, rows)))
+    kinds, keys = set(map(type, cells)), set(chain.from_iterable(rows))
+    if not _all_verbatim(kinds - {float}) or _TAG in keys or not _all_text(map(type, keys)):
+        return False
+    return float not in kinds or all(map(isfinite, filter(float.__instancecheck__, cells)))
+
+
 def _subclasses(cls: type) -> list[type]:
     return type.__subclasses__(cls)[::-1]
 
@@ -196,6 +229,12 @@ def _unsavable(cls: type, reason: str) -> WorkflowCheckpointException:
 
 
 _registered = Codec()
+_of_workflows: WeakSet[Codec] = WeakSet()
+
+
+def allow_checkpoint_types(classes: Iterable[type]) -> None:
+    """As `register_checkpoint_type`, but a class that is registered already keeps its name and form."""
+    _registered.learn(classes)
 
 
 def register_checkpoint_type(

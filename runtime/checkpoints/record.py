@@ -1,12 +1,12 @@
 """The checkpoint: one moment of a run, for graph and functional workflows alike."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from time import time
 from typing import Any, Self
 
-from runtime.checkpoints.codec import Codec, Json
+from runtime.checkpoints.codec import Codec, InspectingCodec, Json
 from runtime.checkpoints.ledger import Changes, Entries, entries_under, fold_changes
 from runtime.copying import clone
 from runtime.errors import WorkflowCheckpointException
@@ -16,6 +16,10 @@ FORMAT_VERSION = "1.0"
 
 # Prefixes of entry names that both kinds of workflow use.
 STATE, REQUEST, INVOCATION = "state:", "request:", "invocation:"
+
+
+def new_id() -> str:
+    return os.urandom(16).hex()
 
 
 def request_entry(event: WorkflowEvent, codec: Codec) -> Json:
@@ -40,6 +44,7 @@ class WorkflowCheckpoint:
 
     __slots__ = (
         "_codec",
+        "_delta",
         "_history",
         "_length",
         "_time",
@@ -59,24 +64,48 @@ class WorkflowCheckpoint:
         checkpoint_id: str | None = None,
         previous_checkpoint_id: str | None = None,
         timestamp: str | None = None,
+        messages: Mapping[str, Sequence[Any]] | None = None,
+        state: Mapping[str, Any] | None = None,
+        pending_request_info_events: Mapping[str, WorkflowEvent] | None = None,
         iteration_count: int = 0,
         metadata: Mapping[str, Any] | None = None,
-        state: Mapping[str, Any] | None = None,
-        history: list[Changes] | None = None,
-        codec: Codec | None = None,
+        version: str = FORMAT_VERSION,
     ) -> None:
+        if version != FORMAT_VERSION:
+            raise WorkflowCheckpointException(
+                f"The checkpoint has format {version!r}; this release reads {FORMAT_VERSION!r}."
+            )
         self.workflow_name = workflow_name
         self.graph_signature_hash = graph_signature_hash
-        self.checkpoint_id = checkpoint_id or os.urandom(16).hex()
+        self.checkpoint_id = checkpoint_id or new_id()
         self.previous_checkpoint_id = previous_checkpoint_id
         self._time: str | float = timestamp or time()  # formatted on demand, which costs more than a step
         self.iteration_count = iteration_count
-        self._codec = codec or Codec()
-        self.metadata: dict[str, Any] = dict(metadata) if metadata else {}
-        self._history = history or [
-            {STATE + key: {"value": self._codec.encode(value)} for key, value in (state or {}).items()}
-        ]
-        self._length = len(self._history)
+        self.metadata: dict[str, Any] = dict(metadata or {})
+        self._codec: Codec = InspectingCodec()
+        encode = self._codec.encode
+        entries: Changes = {STATE + key: {"value": encode(value)} for key, value in (state or {}).items()}
+        for id, event in (pending_request_info_events or {}).items():
+            entries[REQUEST + id] = request_entry(event, self._codec)
+        for number, (source, sent) in enumerate((messages or {}).items(), 1):
+            entries[f"{INVOCATION}{number}"] = {
+                "executor": source,
+                "sent": [[encode(each), None] for each in sent],
+                "writes": [],
+            }
+        self._history: list[Changes] = [entries]
+        self._length = 1
+        self._delta: tuple[str | None, Changes] | None = None
+
+    def followed_by(self, history: list[Changes], changes: Changes | None, iteration_count: int) -> Self:
+        """The next checkpoint of the same run, which sees `history` as it is now."""
+        later = object.__new__(type(self))
+        later.workflow_name, later.graph_signature_hash = self.workflow_name, self.graph_signature_hash
+        later.checkpoint_id, later.previous_checkpoint_id = new_id(), self.checkpoint_id
+        later._time, later.iteration_count, later.metadata = time(), iteration_count, {}
+        later._codec, later._history, later._length = self._codec, history, len(history)
+        later._delta = None if changes is None else (self.checkpoint_id, changes)
+        return later
 
     @property
     def timestamp(self) -> str:
@@ -91,8 +120,8 @@ class WorkflowCheckpoint:
 
     @property
     def changes(self) -> Changes | None:
-        """What differs from the previous checkpoint; None when this one is a snapshot."""
-        return self._history[self._length - 1] if self._length > 1 else None
+        """What differs from the previous checkpoint, or None if that is not known."""
+        return self._delta[1] if self._delta and self._delta[0] == self.previous_checkpoint_id else None
 
     @property
     def state(self) -> dict[str, Any]:
@@ -117,6 +146,7 @@ class WorkflowCheckpoint:
         twin = object.__new__(type(self))
         twin.workflow_name, twin.graph_signature_hash = self.workflow_name, self.graph_signature_hash
         twin.checkpoint_id, twin.previous_checkpoint_id = self.checkpoint_id, self.previous_checkpoint_id
+        twin._delta = self._delta
         twin._time, twin.iteration_count = self._time, self.iteration_count
         twin._codec, twin._history, twin._length = self._codec, self._history, self._length
         twin.metadata = self._codec.decode(self._codec.encode(self.metadata)) if self.metadata else {}
@@ -156,20 +186,26 @@ class WorkflowCheckpoint:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Json]) -> Self:
-        if data.get("version") != FORMAT_VERSION:
-            raise WorkflowCheckpointException(
-                f"The checkpoint has format {data.get('version')!r}; this release reads {FORMAT_VERSION!r}."
-            )
+        if not isinstance(data.get("entries"), dict):
+            raise WorkflowCheckpointException("The checkpoint lacks its 'entries' field.")
+        return cls.from_header(data, [clone(data["entries"])])
+
+    @classmethod
+    def from_header(cls, header: Mapping[str, Json], history: list[Changes]) -> Self:
+        """The checkpoint that `header()` described, given a snapshot and the changes since."""
+        names = (
+            "workflow_name",
+            "graph_signature_hash",
+            "checkpoint_id",
+            "previous_checkpoint_id",
+            "timestamp",
+            "iteration_count",
+            "version",
+        )
         try:
-            return cls(
-                data["workflow_name"],
-                data["graph_signature_hash"],
-                data["checkpoint_id"],
-                data["previous_checkpoint_id"],
-                data["timestamp"],
-                data["iteration_count"],
-                Codec().decode(data["metadata"]),
-                history=[clone(data["entries"])],
-            )
+            checkpoint = cls(**{name: header[name] for name in names})
+            checkpoint.metadata = checkpoint._codec.decode(header["metadata"])
         except KeyError as error:
             raise WorkflowCheckpointException(f"The checkpoint lacks its {error} field.") from error
+        checkpoint._history, checkpoint._length = history, len(history)
+        return checkpoint

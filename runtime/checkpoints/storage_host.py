@@ -22,23 +22,44 @@ class StorageHost:
         self.storage = storage
         self.ledger = ledger
         self.last_checkpoint_id = parent_id
-        self._name = name
-        self._signature = signature
+        self._last = WorkflowCheckpoint(name, signature, parent_id)
+        self._last._codec = ledger.codec
         self._history: list[Changes] = []
         self._changes_weight = 0
-        self._in_order = asyncio.Lock()
+        self._saving: list[asyncio.Event] | None = None  # while a save is under way, the commits behind it
 
     def record(self, events: Sequence[WorkflowEvent]) -> None:
         """A checkpoint holds no past events."""
 
     async def commit(self) -> None:
-        if not self.ledger.changed and self._history and not self._in_order.locked():
+        while self._saving is not None:
+            await self._wait_for_save()
+        if self._history and not self.ledger.changed:
             return
-        async with self._in_order:
-            if self.ledger.changed or not self._history:
-                await self._save(self._next_checkpoint())
+        checkpoint = self._next_checkpoint()
+        self._saving = []  # not a Lock, whose cost would be a tenth of a superstep's
+        try:
+            await self.storage.save(checkpoint)
+        except BaseException as error:
+            self._history = []  # the next checkpoint cannot build on one that may not exist
+            if isinstance(error, WorkflowCheckpointException) or not isinstance(error, Exception):
+                raise
+            raise WorkflowCheckpointException(
+                f"Saving a checkpoint of '{checkpoint.workflow_name}' failed: {error}"
+            ) from error
+        finally:
+            waiters, self._saving = self._saving, None
+            for waiter in waiters:
+                waiter.set()
+        self._last, self.last_checkpoint_id = checkpoint, checkpoint.checkpoint_id
 
     barrier = commit
+
+    async def _wait_for_save(self) -> None:
+        assert self._saving is not None
+        saved = asyncio.Event()
+        self._saving.append(saved)
+        await saved.wait()
 
     def _next_checkpoint(self) -> WorkflowCheckpoint:
         ledger, history = self.ledger, self._history
@@ -48,21 +69,8 @@ class StorageHost:
             history.append(changes)
         else:
             self._history, self._changes_weight = [ledger.entries.copy()], 0
-        return WorkflowCheckpoint(
-            self._name,
-            self._signature,
-            previous_checkpoint_id=self.last_checkpoint_id,
-            iteration_count=ledger.entries[PROGRESS]["iteration"],
-            history=self._history,
-            codec=ledger.codec,
+        checkpoint = self._last.followed_by(
+            self._history, changes if history else None, ledger.entries[PROGRESS]["iteration"]
         )
-
-    async def _save(self, checkpoint: WorkflowCheckpoint) -> None:
-        try:
-            await self.storage.save(checkpoint)
-        except BaseException as error:
-            self._history = []  # the next checkpoint cannot build on one that may not exist
-            if isinstance(error, WorkflowCheckpointException) or not isinstance(error, Exception):
-                raise
-            raise WorkflowCheckpointException(f"Saving a checkpoint of '{self._name}' failed: {error}") from error
-        self.last_checkpoint_id = checkpoint.checkpoint_id
+        checkpoint.previous_checkpoint_id = self.last_checkpoint_id
+        return checkpoint

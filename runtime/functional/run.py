@@ -2,7 +2,12 @@
 
 import asyncio
 import logging
+import operator
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import reduce
+from types import GenericAlias
 from typing import TYPE_CHECKING, Any
 
 from runtime.checkpoints.codec import Codec, Json
@@ -46,6 +51,7 @@ class FunctionalRun(Run):
         self._message = Stored.field(ledger.entries.get(MESSAGE, {}), "value")
         self.execution: Execution | None = None
         self.keys_in_use: set[str] = set()
+        self.closures: Counter[str] = Counter()  # by code version, the steps that this execution has defined
         self._last_failure: tuple[Exception, str] | None = None
 
     @property
@@ -96,6 +102,11 @@ class FunctionalRun(Run):
     async def collect_answers(self) -> None:
         if self.host is not None and (answers := await self.host.barrier()):
             self.answer(answers)
+            await self.commit()
+
+    def knows_by_name(self, step: object) -> bool:
+        """Whether the function refers to this step, and to no other made from the same code."""
+        return step in self._definition._only_of_their_code
 
     def count_step(self) -> None:
         self._steps_done += 1
@@ -122,6 +133,7 @@ class FunctionalRun(Run):
         if not self.finished:
             if self.requests:
                 await self.collect_answers()
+            await self.commit()  # code outside steps may act on the message and the answers at once
             earlier = list(self.requests.values())
             paused, result = await self._execute()
             if paused:
@@ -144,6 +156,7 @@ class FunctionalRun(Run):
         message = self._message.get(self.ledger.codec)
         track_branches()
         self.keys_in_use.clear()
+        self.closures.clear()
         self.state.rewound.clear()
         self.execution = execution = Execution(self.journal, self)
         current.set(execution.root)
@@ -164,9 +177,15 @@ class FunctionalRun(Run):
             self.execution = self._last_failure = None
 
 
+def _type_of(value: Any) -> Any:
+    """The type that a resent answer must be coerced to, before it is compared with `value`."""
+    if type(value) in (list, dict) and value:
+        kinds = reduce(operator.or_, map(_type_of, value.values() if isinstance(value, dict) else value))
+        return GenericAlias(dict, (Any, kinds)) if isinstance(value, dict) else GenericAlias(list, kinds)
+    return type(value)
+
+
 def _is_same_answer(accepted: Any, response: Any) -> bool:
-    try:
-        response = coerce(response, type(accepted))
-    except ValueError:
-        return False
-    return canonical(accepted, open_objects=True) == canonical(response, open_objects=True) or accepted == response
+    with suppress(ValueError):
+        response = coerce(response, _type_of(accepted))
+    return canonical(accepted, open_objects=True) == canonical(response, open_objects=True)

@@ -4,7 +4,7 @@ import dis
 import functools
 import inspect
 from collections.abc import Awaitable, Callable
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any, TypeVar, overload
 
 from runtime.annotations import callable_name
@@ -12,7 +12,7 @@ from runtime.copying import snapshot
 from runtime.discovery import annotations_of, captured
 from runtime.errors import ReplayMismatchError
 from runtime.events import FRAMEWORK, WorkflowErrorDetails, WorkflowEvent
-from runtime.functional.context import RunContext, get_run_context
+from runtime.functional.context import RunContext
 from runtime.functional.parameters import context_parameter, require_async
 from runtime.functional.run import FunctionalRun
 from runtime.functional.versions import code_version
@@ -42,7 +42,11 @@ class Step:
         plain = all(each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD) for each in parameters)
         self._plain_count = len(parameters) if plain else -1
         # What a step defined inside a run captures is that run's data, and is read at each call.
-        self._is_local = get_run_context() is not None
+        scope = active_scope()
+        self._is_local = self._at_top = False
+        if scope is not None and isinstance(scope.execution.stage, FunctionalRun):
+            self._is_local, self._at_top = True, scope is scope.execution.root
+            scope.execution.stage.closures[self.version] += 1
         self._read_only = _read_only_captures(inner)
         self._captures = self._describe_captures()
 
@@ -51,7 +55,7 @@ class Step:
         if not self._read_only:
             return "", False
         values = [(name, value) for name, value in captured(self._inner).items() if name in self._read_only]
-        values = [each for each in values if not isinstance(each[1], FunctionType | ModuleType | type | RunContext)]
+        values = [each for each in values if not isinstance(each[1], ModuleType | RunContext)]
         constants = [each for each in values if _is_constant(each[1])]
         return canonical(constants) if constants else "", len(constants) < len(values)
 
@@ -67,12 +71,14 @@ class Step:
         bound.apply_defaults()
         return bound.arguments
 
-    def _begin(self, scope: Scope, version: str, args: Arguments, kwargs: Keywords) -> CallScope:
+    def _begin(self, scope: Scope, run: FunctionalRun, version: str, args: Arguments, kwargs: Keywords) -> CallScope:
         values = args if not kwargs and len(args) == self._plain_count else tuple(self._bind(args, kwargs).values())
-        constants, captures_more = self._describe_captures() if self._is_local else (self._captures[0], False)
+        constants, captures_more = self._describe_captures() if self._is_local else self._captures
         arguments = canonical(values)
         opaque = OPAQUE in arguments
-        known = not opaque and not (captures_more and not values)
+        # Closures of one function may differ in objects that have no canonical form.
+        only_closure = run.closures[self.version] == 1 if self._at_top else run.knows_by_name(self)
+        known = not opaque and (only_closure or not captures_more)
         call = scope.execution.calls.begin(scope, self.name, version + constants + arguments, interchangeable=known)
         if opaque and any(other.identity == call.identity for other in scope.execution.activity.running):
             raise ValueError(
@@ -101,7 +107,7 @@ class Step:
             self._without_context(given_args, given_kwargs) if self._context_name else (given_args, given_kwargs)
         )
         if self._replay_key is None:
-            call = self._begin(scope, version, args, kwargs)
+            call = self._begin(scope, run, version, args, kwargs)
         else:
             call = self._begin_keyed(scope, run, version, self._replay_key(*given_args, **given_kwargs))
         if call.record is not None and call.record.result is not None:

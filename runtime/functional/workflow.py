@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -46,6 +47,7 @@ class FunctionalWorkflowDefinition:
             each for each in members(declared_type(signature.return_annotation, func)) if each is not type(None)
         ]
         self._own_annotations = annotations_of(func)
+        self._codec = Codec.for_workflow(self._annotations())
 
     def build(self, checkpoint_storage: CheckpointStorage | None = None) -> "FunctionalWorkflow":
         """A workflow for one caller. Build another for each independent run."""
@@ -72,15 +74,17 @@ class FunctionalWorkflowDefinition:
             named.setdefault(found.name, set()).add(found.version)
         return named
 
+    @functools.cached_property
+    def _only_of_their_code(self) -> set[Any]:
+        steps = set(self._steps())
+        counts = Counter((found.name, found.version) for found in steps)
+        return {found for found in steps if counts[found.name, found.version] == 1}
+
     def _annotations(self) -> Iterable[Any]:
         yield from self._own_annotations
         for found in self._steps():
             yield from found.annotations
         yield from named_types([self._function])
-
-    @functools.cached_property
-    def _codec(self) -> Codec:
-        return Codec(self._annotations())
 
 
 class FunctionalWorkflow(Runnable):

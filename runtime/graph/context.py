@@ -43,7 +43,8 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
 
     async def send_message(self, message: OutT, target_id: str | None = None) -> None:
         """Queue a message for the next superstep. `target_id` picks one of the existing edges."""
-        self._sent.append((message, message if type(message) in IMMUTABLE else snapshot(message), target_id))
+        seen = message if type(message) in IMMUTABLE else snapshot(message, self._run.reuse)
+        self._sent.append((message, seen, target_id))
 
     async def yield_output(self, output: WorkflowOutT) -> None:
         """Give the caller a result. The run goes on."""

@@ -74,8 +74,12 @@ class Graph:
         yield from named_types(function for executor in self.executors.values() for function in executor._code())
 
     @cached_property
+    def declared_order(self) -> dict[str, int]:
+        return {id: position for position, id in enumerate(self.executors)}
+
+    @cached_property
     def codec(self) -> Codec:
-        return Codec(self.annotations())
+        return Codec.for_workflow(self.annotations())
 
     @cached_property
     def description(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from runtime.checkpoints.codec import Codec, Json
 from runtime.checkpoints.ledger import Ledger, Stored
 from runtime.checkpoints.record import STATE
 from runtime.checkpoints.storage_host import PROGRESS
-from runtime.copying import snapshot
+from runtime.copying import Reuse, snapshot
 from runtime.errors import JoinDeadlockError, WorkflowConvergenceException
 from runtime.events import FRAMEWORK, WorkflowEvent
 from runtime.graph.edges import FanInEdgeGroup, JoinEdgeGroup
@@ -42,6 +42,7 @@ class GraphRun(Run):
         super().__init__(ledger, graph.codec)
         self.graph = graph
         self.state = SharedState(graph.reducers)
+        self.reuse = Reuse()
         self.joins = Joins(graph, ledger)
         self.invocations: list[Invocation] = []  # of the superstep that is running or comes next
         self.suspended: dict[int, Invocation] = {}
@@ -52,6 +53,9 @@ class GraphRun(Run):
 
     def to_entry(self, codec: Codec) -> Json:
         return {"iteration": self.iteration, "input_iteration": self.input_iteration, "last_number": self.last_number}
+
+    def rank(self, event: WorkflowEvent) -> list[int]:
+        return [self.iteration, self.graph.declared_order[event.executor_id or self.graph.start.id]]
 
     async def save_executor(self, executor: Executor) -> None:
         self.ledger.put(EXECUTOR_STATE + executor.id, Stored.of(await executor.on_checkpoint_save()))
@@ -79,7 +83,7 @@ class GraphRun(Run):
             self._discard_unfinished()
         self.iteration = 0
         self._note_input()
-        self._schedule(start, handler, message, snapshot(message), (f"internal:{start.id}",))
+        self._schedule(start, handler, message, snapshot(message, self.reuse), (f"internal:{start.id}",))
 
     def _discard_unfinished(self) -> None:
         """What a failed or cancelled call left must not mix with a new message."""
@@ -200,6 +204,7 @@ class GraphRun(Run):
             emit(completed)
             if call.streaming or not iteration % _SUPERSTEPS_BETWEEN_YIELDS:
                 await asyncio.sleep(0)
+        self.reuse.forget()
         if self.joins.waiting and not self.requests:
             names = " and ".join(sorted(f"'{join.target_id}'" for join in self.joins.waiting))
             raise JoinDeadlockError(f"The joins {names} each wait for a message that another of them holds.")

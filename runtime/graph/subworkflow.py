@@ -132,9 +132,7 @@ class WorkflowExecutor(Executor):
         parent = ctx._run
         section = parent.ledger.section(f"child:{name}")
         child = await Child.open(self.workflow, section, parent, f"{parent.id_prefix}{name}:")
-        if not child.has_taken(ctx.invocation_id):
-            give(child.run)
-            child.note_taken(ctx.invocation_id)
+        child.take(ctx.invocation_id, give)
         await child.run.until_idle()
         # Nothing below suspends, so the outbox empties in the same commit that finishes this invocation.
         if resolved is not None:

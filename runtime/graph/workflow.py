@@ -33,6 +33,7 @@ class Workflow(Runnable):
     def __init__(self, graph: Graph, name: str, description: str | None, storage: CheckpointStorage | None) -> None:
         super().__init__(name, description, storage)
         self._graph = graph
+        self._codec = graph.codec  # from now on, stored checkpoints of this graph can be inspected
 
     async def cancel_pending_requests(self, request_ids: Iterable[str]) -> WorkflowRunResult:
         """Withdraw requests without calling their response handlers, and let the run go on."""

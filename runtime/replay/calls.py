@@ -15,7 +15,7 @@ class Calls:
         self._counts: dict[str, int] = {}
         self._recorded = frozenset(journal.calls)
         self._unclaimed: dict[str, dict[str, deque[str]]] = {}  # identity -> branch -> keys
-        for key in sorted(journal.calls, key=len_then_text):
+        for key in sorted(journal.calls, key=_numerically):
             by_branch = self._unclaimed.setdefault(key.rpartition("#")[0], {})
             by_branch.setdefault(journal.calls[key].branch, deque()).append(key)
 
@@ -48,6 +48,6 @@ class Calls:
             call = call.caller.call
 
 
-def len_then_text(key: str) -> tuple[int, str]:
+def _numerically(key: str) -> tuple[int, str]:
     """Puts `#9` before `#10`."""
     return len(key), key

@@ -99,6 +99,9 @@ class JsonHost:
         self._uncommitted += events
 
     async def commit(self):
+        self.store()
+
+    def store(self):
         if self.ledger.changed or self._uncommitted:
             self.commits.append((json.dumps(self.ledger.take(), sort_keys=True, allow_nan=False), self._uncommitted))
             self._uncommitted = []

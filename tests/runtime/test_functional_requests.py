@@ -65,6 +65,17 @@ async def test_answer_is_coerced(response_type, given, expected, caplog):
     assert ("is None" in caplog.text) == (given is None)
 
 
+async def test_resent_answer_may_come_as_json_again():
+    @workflow
+    async def job(_):
+        return await ask("scores?", dict[str, list[Score]]), await ask("sure?")
+
+    instance, first = job.build(), {"auto::0": {"a": [{"points": 1}]}}
+    await instance.run(1)
+    await instance.run(responses=first)
+    assert (await instance.run(responses={**first, "auto::1": "y"})).get_outputs() == [({"a": [Score(points=1)]}, "y")]
+
+
 async def test_pause_is_invisible_to_the_function():
     noticed = []
 

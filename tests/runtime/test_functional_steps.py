@@ -274,3 +274,28 @@ async def test_paused_run_survives_an_edit_elsewhere(storage, old, new, expected
 async def test_edit_to_a_recorded_step_is_refused_by_name(storage, old, new, how):
     with pytest.raises(ReplayMismatchError, match=f"'draft' has .*{how}"):
         await resume_after_edit(storage, old, new)
+
+
+async def test_closure_over_an_object_never_takes_its_twins_result():
+    experts, tries = [{"says": "yes"}, {}], []
+
+    async def consult(expert, delay):
+        @step
+        async def opinion(question):
+            return expert["says"]
+
+        await turns(delay)
+        return await opinion("same")
+
+    @workflow
+    async def job(_):
+        tries.append(1)
+        return await asyncio.gather(consult(experts[0], 5 * len(tries) - 5), consult(experts[1], 2))
+
+    host = JsonHost()
+    with pytest.raises(KeyError):
+        await job.build().drive(host, 1)
+    experts[1]["says"] = "no"
+    host = host.restarted()
+    await job.build().drive(host)
+    assert host.outputs == [["yes", "no"]]
