@@ -7,6 +7,8 @@ from typing import Self
 from runtime.events import Emit, WorkflowErrorDetails, WorkflowEvent, WorkflowRunState
 from runtime.result import WorkflowRunResult
 
+_STEPS_BETWEEN_YIELDS = 64
+
 
 class Call:
     """The events of one `run()` call: kept for its result and, when streaming, passed on at once."""
@@ -48,6 +50,10 @@ class Call:
         if self._include_status:
             self._events.append(event)
         self.stream_only(event)
+
+    def should_yield(self, steps_done: int) -> bool:
+        """Code that never suspends would starve the event loop and a stream's reader, and could not be cancelled."""
+        return self.streaming or not steps_done % _STEPS_BETWEEN_YIELDS
 
     def note_request(self) -> None:
         if self.state is WorkflowRunState.IN_PROGRESS:

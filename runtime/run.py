@@ -51,7 +51,7 @@ class Run(ABC):
 
     def __init__(self, ledger: Ledger, codec: Codec) -> None:
         self.ledger = ledger
-        ledger.codec = codec
+        ledger.hand_to_run(codec)
         self.host: Host | None = None
         self.services: Any = None
         self.agent_options: dict[str, Any] = {}

@@ -51,12 +51,13 @@ class Stored:
 class Ledger:
     """Encodes only when asked, so an entry that comes and goes between two commits costs nothing."""
 
-    __slots__ = ("_pending", "_sections", "codec", "entries")
+    __slots__ = ("_pending", "_sections", "_unopened", "codec", "entries")
 
     def __init__(self, entries: Mapping[str, Json] | None = None) -> None:
         self.entries: Entries = dict(entries) if entries else {}  # as of the last `take`
         self._pending: dict[str, Recordable | None] = {}
         self._sections: dict[str, Section] = {}
+        self._unopened: dict[str, Entries] | None = None
         self.codec = _PLAIN  # the workflow that runs on this ledger puts its own here
 
     def put(self, key: str, item: Recordable) -> None:
@@ -69,9 +70,20 @@ class Ledger:
             self._pending.pop(key, None)
 
     def section(self, name: str) -> "Section":
+        name = quote(name, safe=":")  # so that no section lies inside another by its name
+        if self._unopened is None:  # sorted in one pass, since a run may open thousands
+            self._unopened = {}
+            for key, entry in self.entries.items():
+                outer, slash, inner = key.partition("/")
+                if slash:
+                    self._unopened.setdefault(outer, {})[inner] = entry
         if name not in self._sections:
-            self._sections[name] = Section(self, name)
+            self._sections[name] = Section(self, name, self._unopened.pop(name, {}))
         return self._sections[name]
+
+    def hand_to_run(self, codec: Codec) -> None:
+        """A run begins from `entries`, and must not meet the live sections of an earlier one."""
+        self.codec, self._sections, self._unopened = codec, {}, None
 
     @property
     def changed(self) -> bool:
@@ -99,9 +111,9 @@ class Section(Ledger):
 
     __slots__ = ("_keys", "_name", "_parent", "_prefix", "tenant")
 
-    def __init__(self, parent: Ledger, name: str) -> None:
-        self._prefix = quote(name, safe=":") + "/"  # quoted, so that no section lies inside another by its name
-        super().__init__(dict(entries_under(parent.entries, self._prefix)))
+    def __init__(self, parent: Ledger, name: str, entries: Entries) -> None:
+        super().__init__(entries)
+        self._prefix = name + "/"
         self.codec = parent.codec
         self._parent, self._name = parent, name
         self._keys = set(self.entries)

@@ -46,7 +46,7 @@ class FunctionalRun(Run):
         self.journal = Journal(ledger)
         progress = ledger.entries.get(PROGRESS, {})
         self.state = FunctionalState(ledger, progress.get("writes", 0))
-        self._steps_done: int = progress.get("iteration", 0)
+        self.steps_done: int = progress.get("iteration", 0)
         self.finished: bool = progress.get("finished", False)
         self._message = Stored.field(ledger.entries.get(MESSAGE, {}), "value")
         self.execution: Execution | None = None
@@ -59,7 +59,7 @@ class FunctionalRun(Run):
         return self
 
     def to_entry(self, codec: Codec) -> Json:
-        return {"iteration": self._steps_done, "finished": self.finished, "writes": self.state.write_count}
+        return {"iteration": self.steps_done, "finished": self.finished, "writes": self.state.write_count}
 
     def start(self, message: Any) -> None:
         self._message = Stored.of(message)
@@ -109,7 +109,7 @@ class FunctionalRun(Run):
         return step in self._definition._only_of_their_code
 
     def count_step(self) -> None:
-        self._steps_done += 1
+        self.steps_done += 1
         self.ledger.put(PROGRESS, self)
 
     def step_failed(self, name: str, error: Exception, details: WorkflowErrorDetails) -> None:

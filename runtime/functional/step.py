@@ -1,5 +1,6 @@
 """`@step`: a call whose result is recorded, so that it finishes once in a run."""
 
+import asyncio
 import dis
 import functools
 import inspect
@@ -128,12 +129,15 @@ class Step:
             run.announce(WorkflowEvent("executor_completed", result, name, FRAMEWORK))
 
         try:
-            return await execution.perform(call, work, finished)
+            result = await execution.perform(call, work, finished)
         except BaseException as error:
             run.keys_in_use.discard(call.identity)  # the function may try again
             if isinstance(error, Exception):
                 run.step_failed(name, error, WorkflowErrorDetails.from_exception(error, executor_id=name))
             raise
+        if run.call.should_yield(run.steps_done):
+            await asyncio.sleep(0)
+        return result
 
 
 def _read_only_captures(function: Any) -> frozenset[str]:

@@ -31,9 +31,6 @@ logger = logging.getLogger("runtime")
 
 EXECUTOR_STATE, RELAYED = "executor:", "relayed:"
 
-# Handlers that never suspend would otherwise starve the event loop, and could not be cancelled.
-_SUPERSTEPS_BETWEEN_YIELDS = 64
-
 
 class GraphRun(Run):
     loop: asyncio.AbstractEventLoop
@@ -202,7 +199,7 @@ class GraphRun(Run):
                 host.record((completed,))
                 await self._meet_host(host)
             emit(completed)
-            if call.streaming or not iteration % _SUPERSTEPS_BETWEEN_YIELDS:
+            if call.should_yield(iteration):
                 await asyncio.sleep(0)
         self.reuse.forget()
         if self.joins.waiting and not self.requests:

@@ -203,7 +203,7 @@ class Execution:
                 self.closed = True
         if self._fatal is not None and not cancelled:
             raise self._fatal
-        return interrupted and not cancelled
+        return interrupted and not cancelled and not isinstance(error, Exception)  # clean-up code may fail
 
     def _leftovers(self, everything: bool) -> list[Task]:
         """Only a pause stops unrelated background tasks: it runs the code that started them again."""

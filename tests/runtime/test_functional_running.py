@@ -321,3 +321,29 @@ async def test_run_inside_a_step_is_its_own_run():
         return await inner()
 
     assert (await outer.build().run(1)).get_outputs() == [{"auto::0": "inner"}]
+
+
+async def test_steps_that_never_suspend_can_still_be_cancelled():
+    @workflow
+    async def long(n):
+        for lap in range(n):
+            await double(lap)
+
+    instance = long.build()
+    running = asyncio.create_task(instance.run(10_000))
+    await turns(2)
+    running.cancel()
+    await asyncio.wait([running])
+    assert instance.status is WorkflowRunState.CANCELLED
+
+
+async def test_error_in_clean_up_at_a_pause_fails_the_run():
+    @workflow
+    async def job(_, ctx):
+        try:
+            await ctx.request_info("?", str)
+        finally:
+            raise OSError("cannot close")
+
+    with pytest.raises(OSError, match="cannot close"):
+        await job.build().run(1)

@@ -119,3 +119,12 @@ async def test_one_graph_drives_many_runs_at_once():
     hosts = [host.restarted({"x": str(n)}) for n, host in enumerate(hosts)]
     await asyncio.gather(*map(graph.drive, hosts))
     assert [host.outputs for host in hosts] == [[(n, str(n))] for n in range(5)]
+
+
+async def test_one_host_can_be_driven_again_without_a_restart():
+    graph, host = chain(node("asker", ask_twice), sink()), JsonHost()
+    await graph.drive(host, 0)
+    for answer in ({"points": 1}, "two"):
+        host.answers = {host.requests[0].request_id: answer}
+        await graph.drive(host)
+    assert host.outputs[-1] == [0, Score(1.0), "two"]
