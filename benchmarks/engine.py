@@ -100,8 +100,9 @@ async def print_table(workloads: list[Workload], engines: dict[str, Any]) -> lis
         times = await measure(workload, engines)
         peers = [times[name] for name in times if name != OURS]
         ratios += [min(peers) / times[OURS]] if peers else []
+        verdict = f"{ratios[-1]:.{1 if ratios[-1] >= 1 else 2}f}x" if peers else "-"
         cells = [f"{times[name]:,.1f}" if name in times else "-" for name in engines]
-        print(f"| {workload.title} | {' | '.join(cells)} | {f'{ratios[-1]:.1f}x' if peers else '-'} |", flush=True)
+        print(f"| {workload.title} | {' | '.join(cells)} | {verdict} |", flush=True)
     return ratios
 
 

@@ -70,8 +70,15 @@ class OpenAIChatClient:
         address = self._base_url or os.environ.get("OPENAI_BASE_URL")
         if not key and not address:
             raise ModelError("The chat client needs an api_key (or OPENAI_API_KEY), or the base_url of a server.")
-        omitted = ["OpenAI-Organization", "OpenAI-Project"] if self._base_url else []
-        headers = {**dict.fromkeys(omitted, openai.omit), **self._headers}
+        headers: dict[str, Any] = {}
+        if self._base_url:  # what the SDK takes from the environment is meant for another server
+            custom = [
+                line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+            ]
+            ambient = [name for name in custom if name and name.lower() != "authorization"]
+            headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *ambient], openai.omit)
+            headers["Authorization"] = f"Bearer {key or 'none'}"
+        headers |= self._headers
         client = openai.AsyncOpenAI(
             api_key=key or "none",
             base_url=address,

@@ -201,6 +201,7 @@ async def test_callers_http_client_is_used_and_left_open(model):
 async def test_credentials_in_the_environment_do_not_go_to_another_server(model, client, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "marker")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: marker\nauthorization: Bearer marker")
     model.script(says("Hi"))
     await Agent(client).run("Go")
     assert "marker" not in str(model.headers)

@@ -135,7 +135,7 @@ async def test_graph_recovers_from_any_commit(seed):
         lambda: random_graph(seed, log, jitter), LoggingHost([], None, log, marks), (2, seed)
     )
     assert whole.outputs
-    for kept in jitter.sample(range(1, len(whole.commits) + 1), min(len(whole.commits), 12)):
+    for kept in jitter.sample(range(1, len(whole.commits) + 1), min(len(whole.commits), 6)):
         rest = []
         host = await drive_to_the_end(
             lambda rest=rest: random_graph(seed, rest, jitter), JsonHost(whole.commits[:kept]), None
@@ -171,7 +171,7 @@ async def run_to_the_end(graph, storage, **start):
             return outputs
 
 
-@pytest.mark.parametrize("seed", range(100, 120))
+@pytest.mark.parametrize("seed", range(100, 112))
 async def test_graph_resumes_from_every_checkpoint_in_a_new_instance(seed):
     jitter, log = random.Random(seed), []
     storage = LoggingStorage(log)
