@@ -59,6 +59,9 @@ class RunSerializer(RunSummarySerializer):
 class NewRunSerializer(StrictSerializer):
     input = AnyValue(allow_null=True, default=dict)
     test = serializers.BooleanField(default=False, help_text="Run the draft. Only you see its reviews.")
+    version = serializers.UUIDField(
+        required=False, help_text="Start only if this is still the id of the published version; otherwise 409."
+    )
 
 
 class WaitQuerySerializer(serializers.Serializer[Any]):
@@ -73,7 +76,29 @@ class WaitQuerySerializer(serializers.Serializer[Any]):
 class RunsQuerySerializer(serializers.Serializer[Any]):
     workflow = serializers.UUIDField(required=False)
     status = serializers.ChoiceField(RunStatus.choices, required=False)
-    parent = serializers.UUIDField(default=None, help_text="List this run's children instead of top-level runs.")  # type: ignore[assignment]
+    since = serializers.DateTimeField(required=False, help_text="Started at or after this time.")
+    until = serializers.DateTimeField(required=False, help_text="Started before this time.")
+    trigger = serializers.CharField(
+        required=False, max_length=20, help_text="`manual`, `api`, `parent`, or a kind of trigger such as `webhook`."
+    )
+    failed_node = serializers.CharField(required=False, max_length=64, help_text="The id of the node that failed.")
+    test = serializers.BooleanField(required=False, allow_null=True, help_text="Only tests of drafts, or none of them.")
+    search = serializers.CharField(
+        required=False,
+        max_length=255,
+        help_text="Part of the title, the error or the workflow's name; or a whole run id or idempotency key.",
+    )
+    parent = serializers.UUIDField(required=False, help_text="Only this run's children.")  # type: ignore[assignment]
+    cursor = serializers.CharField(required=False, max_length=200)
+    limit = serializers.IntegerField(default=50, min_value=1, max_value=500)
+
+
+class RunPageSerializer(serializers.Serializer[Any]):
+    results = RunSummarySerializer(many=True)
+    next = serializers.CharField(allow_null=True, help_text="Where to read on. Only null means that there are no more.")
+    searched_to = serializers.DateTimeField(
+        allow_null=True, help_text="The page is short because it looked back only this far; `next` looks further."
+    )
 
 
 class EventsQuerySerializer(serializers.Serializer[Any]):

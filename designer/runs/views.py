@@ -5,19 +5,20 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from designer.accounts.access import Access, caller
 from designer.common import jsontext
 from designer.common.api import ErrorSerializer, validated
+from designer.common.errors import Conflict, InvalidFields
 from designer.common.statements import Prepared
-from designer.runs import control, events, serializers
+from designer.runs import control, events, listing, serializers
 from designer.runs.holding import hold_reply
 from designer.runs.models import Run
-from designer.runs.queries import last_seq, run_json, runs_for_display
+from designer.runs.queries import last_seq, run_json
 from designer.workflows import drafts
 from designer.workflows.models import Workflow
 
@@ -40,6 +41,16 @@ def _workflow_to_run(workflow_id: UUID) -> QuerySet[Workflow]:
     return Workflow.objects.defer("document").filter(id=workflow_id)
 
 
+def _require_published(workflow: Workflow, version_id: UUID, test: bool, key: str | None) -> None:
+    if test:
+        raise InvalidFields({"version": "A test runs the draft, so it takes no version."})
+    # A repeated call must still learn of the run that it started before the change.
+    if version_id != workflow.published_id and not (key and workflow.runs.filter(idempotency_key=key).exists()):
+        raise Conflict(
+            "That version is no longer the published one, so no run was started.", published=workflow.published_id
+        )
+
+
 class WorkflowRunsView(APIView):
     access = {"POST": Access.DESIGN}
 
@@ -51,13 +62,15 @@ class WorkflowRunsView(APIView):
     def post(self, request: Request, pk: UUID) -> Response:
         """Start a run of the published version, or a test of the draft."""
         wait, given = _wait_seconds(request), validated(serializers.NewRunSerializer, request.data)
-        workflow = _workflow_to_run.one(pk)
+        workflow, key = _workflow_to_run.one(pk), request.headers.get("Idempotency-Key")
+        if "version" in given:
+            _require_published(workflow, given["version"], given["test"], key)
         version_id = drafts.version_to_run(workflow, caller(request), given["test"])
         run = control.start(
             pk,
             version_id,
             given["input"],
-            idempotency_key=request.headers.get("Idempotency-Key"),
+            idempotency_key=key,
             started_by=caller(request),
             is_test=given["test"],
             trigger="api" if "Authorization" in request.headers else "manual",
@@ -67,15 +80,17 @@ class WorkflowRunsView(APIView):
         return Response({"id": run.pk, "status": run.status} if wait else run_json(run.pk), 201)
 
 
-@extend_schema(parameters=[serializers.RunsQuerySerializer])
-class RunsView(ListAPIView[Run]):
-    """Runs, the newest first."""
-
+class RunsView(APIView):
     access = {"GET": Access.OBSERVE}
-    serializer_class = serializers.RunSummarySerializer
 
-    def get_queryset(self) -> QuerySet[Run]:
-        return runs_for_display().filter(**validated(serializers.RunsQuerySerializer, self.request.query_params))
+    @extend_schema(
+        operation_id="runs_list", parameters=[serializers.RunsQuerySerializer], responses=serializers.RunPageSerializer
+    )
+    def get(self, request: Request) -> Response:
+        """Runs, the newest first, without their inputs and outputs."""
+        runs, cursor, searched_to = listing.page_of(validated(serializers.RunsQuerySerializer, request.query_params))
+        more = cursor and replace_query_param(request.build_absolute_uri(), "cursor", str(cursor))
+        return Response(serializers.RunPageSerializer({"results": runs, "next": more, "searched_to": searched_to}).data)
 
 
 class RunView(APIView):

@@ -320,7 +320,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Runs, the newest first. */
+        /** @description Runs, the newest first, without their inputs and outputs. */
         get: operations["runs_list"];
         put?: never;
         post?: never;
@@ -945,6 +945,11 @@ export interface components {
              * @default false
              */
             test?: boolean;
+            /**
+             * Format: uuid
+             * @description Start only if this is still the id of the published version; otherwise 409.
+             */
+            version?: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewToken: {
@@ -1051,19 +1056,6 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["ReviewSummary"][];
-        };
-        PaginatedRunSummaryList: {
-            /**
-             * Format: uri
-             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
-             */
-            next?: string | null;
-            /**
-             * Format: uri
-             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-             */
-            previous?: string | null;
-            results: components["schemas"]["RunSummary"][];
         };
         PaginatedWorkflowSummaryList: {
             /**
@@ -1282,6 +1274,16 @@ export interface components {
             succeeded: number;
             failed: number;
             cancelled: number;
+        };
+        RunPage: {
+            results: components["schemas"]["RunSummary"][];
+            /** @description Where to read on. Only null means that there are no more. */
+            next: string | null;
+            /**
+             * Format: date-time
+             * @description The page is short because it looked back only this far; `next` looks further.
+             */
+            searched_to: string | null;
         };
         RunSummary: {
             /** Format: uuid */
@@ -1994,12 +1996,16 @@ export interface operations {
     runs_list: {
         parameters: {
             query?: {
-                /** @description The pagination cursor value. */
                 cursor?: string;
-                /** @description Number of results to return per page. */
+                /** @description The id of the node that failed. */
+                failed_node?: string;
                 limit?: number;
-                /** @description List this run's children instead of top-level runs. */
+                /** @description Only this run's children. */
                 parent?: string;
+                /** @description Part of the title, the error or the workflow's name; or a whole run id or idempotency key. */
+                search?: string;
+                /** @description Started at or after this time. */
+                since?: string;
                 /**
                  * @description * `queued` - Queued
                  *     * `running` - Running
@@ -2009,6 +2015,12 @@ export interface operations {
                  *     * `cancelled` - Cancelled
                  */
                 status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+                /** @description Only tests of drafts, or none of them. */
+                test?: boolean | null;
+                /** @description `manual`, `api`, `parent`, or a kind of trigger such as `webhook`. */
+                trigger?: string;
+                /** @description Started before this time. */
+                until?: string;
                 workflow?: string;
             };
             header?: never;
@@ -2022,7 +2034,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PaginatedRunSummaryList"];
+                    "application/json": components["schemas"]["RunPage"];
                 };
             };
         };

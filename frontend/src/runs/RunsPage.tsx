@@ -1,70 +1,77 @@
-import { Activity, X } from "lucide-react";
+import "./list.css";
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { Activity, SearchX } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
-import { usePagedList } from "../api/queries";
+import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { Badge, Button, EmptyState, Loaded, LoadMore, Page, StatusBadge, STATUSES, Time } from "../ui";
-import { runDuration, versionLabel } from "./describe";
+import { Badge, Button, EmptyState, Loaded, LoadMore, PageHeader, StatusBadge, Time } from "../ui";
+import { formatMoment, runDuration, triggerLabel, versionLabel } from "./describe";
+import { asQuery, filtersIn } from "./filters";
+import { RunFilters } from "./RunFilters";
 
 export default function RunsPage() {
   const [params, setParams] = useSearchParams();
-  const filters = { status: params.get("status") ?? "", workflow: params.get("workflow") ?? "" };
-  const list = usePagedList<Schemas["RunSummary"]>("runs", filters);
-  const filter = (change: Partial<typeof filters>) =>
-    setParams(Object.entries({ ...filters, ...change }).filter(([, value]) => value));
+  const filters = filtersIn(params);
+  const isFiltered = Object.values(filters).some(Boolean);
+  const list = useInfiniteQuery({
+    queryKey: ["runs", "pages", filters],
+    initialPageParam: "",
+    queryFn: ({ pageParam: cursor }) => api.get<Schemas["RunPage"]>(`runs/?${asQuery({ ...filters, cursor })}`),
+    getNextPageParam: ({ next }) => next && new URL(next).searchParams.get("cursor"),
+    select: ({ pages }) => ({ runs: pages.flatMap((page) => page.results), searchedTo: pages.at(-1)?.searched_to }),
+    placeholderData: keepPreviousData,
+  });
+  const { runs = [], searchedTo } = list.data ?? {};
 
   return (
-    <Page
-      title="Runs"
-      actions={
-        <>
-          {filters.workflow && (
-            <Button icon={X} title="Show every workflow" onClick={() => filter({ workflow: "" })}>
-              {list.data?.[0]?.workflow_name ?? "One workflow"}
+    <>
+      <PageHeader title="Runs" actions={isFiltered && <Button onClick={() => setParams({})}>Clear filters</Button>} />
+      <RunFilters
+        filters={filters}
+        onChange={(change) => setParams(asQuery({ ...filters, ...change }), { replace: true })}
+      />
+      <div className="page-body" aria-busy={list.isPlaceholderData}>
+        <Loaded query={list}>
+          {() => (runs.length ? <RunTable runs={runs} /> : !searchedTo && <NoRuns isFiltered={isFiltered} />)}
+        </Loaded>
+        {searchedTo ? (
+          <div className="load-more">
+            <p className="muted">
+              No {runs.length > 0 && "other"} run since {formatMoment(searchedTo)} matches.
+            </p>
+            <Button busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+              Search older runs
             </Button>
-          )}
-          <div>
-            <select
-              className="input"
-              aria-label="Status"
-              value={filters.status}
-              onChange={(event) => filter({ status: event.target.value })}
-            >
-              <option value="">Any status</option>
-              {Object.entries(STATUSES).map(([status, { label }]) => (
-                <option key={status} value={status}>
-                  {label}
-                </option>
-              ))}
-            </select>
           </div>
-        </>
-      }
-    >
-      <Loaded query={list}>
-        {(runs) =>
-          runs.length ? (
-            <RunTable runs={runs} />
-          ) : (
-            <EmptyState icon={Activity} title={filters.status ? "No run has this status" : "No runs yet"}>
-              Open a workflow and press Run. New runs appear here at once.
-            </EmptyState>
-          )
-        }
-      </Loaded>
-      <LoadMore list={list} />
-    </Page>
+        ) : (
+          <LoadMore list={list} />
+        )}
+      </div>
+    </>
+  );
+}
+
+function NoRuns({ isFiltered }: { isFiltered: boolean }) {
+  return isFiltered ? (
+    <EmptyState icon={SearchX} title="No run matches">
+      Try other words, or fewer filters.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={Activity} title="No runs yet">
+      Open a workflow and press Run. New runs appear here at once.
+    </EmptyState>
   );
 }
 
 function RunTable({ runs }: { runs: Schemas["RunSummary"][] }) {
   return (
-    <table className="table">
+    <table className="table run-table">
       <thead>
         <tr>
-          <th>Workflow</th>
+          <th>Run</th>
           <th>Status</th>
           <th>Started</th>
-          <th className="optional">By</th>
+          <th className="optional">Trigger</th>
           <th className="optional">Took</th>
         </tr>
       </thead>
@@ -72,10 +79,14 @@ function RunTable({ runs }: { runs: Schemas["RunSummary"][] }) {
         {runs.map((run) => (
           <tr key={run.id}>
             <td>
-              <Link className="row-link" href={`/runs/${run.id}`}>
-                {run.workflow_name}
-              </Link>{" "}
-              <Badge tone={run.is_test ? "info" : "neutral"}>{versionLabel(run)}</Badge>
+              <div className="row">
+                <Link className="row-link truncate" href={`/runs/${run.id}`}>
+                  {run.title || run.workflow_name}
+                </Link>
+                {run.title && <span className="muted truncate optional">{run.workflow_name}</span>}
+                <Badge tone={run.is_test ? "info" : "neutral"}>{versionLabel(run)}</Badge>
+              </div>
+              {run.error && <p className="muted truncate">{run.error}</p>}
             </td>
             <td>
               <StatusBadge status={run.status} />
@@ -83,7 +94,10 @@ function RunTable({ runs }: { runs: Schemas["RunSummary"][] }) {
             <td className="muted">
               <Time at={run.created_at} />
             </td>
-            <td className="muted optional">{run.started_by?.name}</td>
+            <td className="muted optional">
+              {triggerLabel(run.trigger)}
+              {run.started_by && ` · ${run.started_by.name}`}
+            </td>
             <td className="muted optional">{runDuration(run)}</td>
           </tr>
         ))}

@@ -1,0 +1,17 @@
+/** The list's filters. They have the same names in the page's address as in the API. */
+const NAMES = ["search", "workflow", "status", "trigger", "since", "until", "failed_node", "test", "parent"] as const;
+
+export type Filters = Record<(typeof NAMES)[number], string>;
+
+export const filtersIn = (params: URLSearchParams) =>
+  Object.fromEntries(NAMES.map((name) => [name, params.get(name) ?? ""])) as Filters;
+
+export const asQuery = (filters: Record<string, string>) =>
+  new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
+
+/** A time as a `datetime-local` input holds it, in the browser's zone. */
+export function asLocalInput(time: string): string {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return "";
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}

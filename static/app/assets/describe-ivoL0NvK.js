@@ -1,1 +1,0 @@
-import{S as e}from"./main-BH8FG4Lk.js";var t=e=>e.is_test?`Test`:`v${e.version_number}`,n=({created_at:t,finished_at:n})=>n&&e((Date.parse(n)-Date.parse(t))/1e3);export{t as n,n as t};
