@@ -26,11 +26,11 @@ _TYPES: dict[FieldType, tuple[TypeAdapter[Any], str]] = {
 
 class DeclaredField(Settings):
     name: str = Field(min_length=1, max_length=100, title="Name")
-    type: FieldType = Field("text", title="Type")
-    required: bool = Field(True, title="Required")
-    label: str = Field("", max_length=200, title="Label", description="Shown in forms instead of the name.")
-    help: str = Field("", max_length=500, title="Help text", description="Shown in forms under the field.")
-    choices: list[Choice] = Field([], max_length=500, title="Choices", description="For the type choice.")
+    type: FieldType = Field(default="text", title="Type")
+    required: bool = Field(default=True, title="Required")
+    label: str = Field(default="", max_length=200, title="Label", description="Shown in forms instead of the name.")
+    help: str = Field(default="", max_length=500, title="Help text", description="Shown in forms under the field.")
+    choices: list[Choice] = Field(default=[], max_length=500, title="Choices", description="For the type choice.")
 
     @model_validator(mode="after")
     def _has_choices(self) -> Self:

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from designer.accounts import audit
 from designer.accounts.models import User
 from designer.common.database import write_transaction
+from designer.common.errors import Conflict
 from designer.triggers.models import Pause
 from designer.workflows.models import Workflow
 
@@ -30,3 +31,17 @@ def is_paused(workflow_id: UUID) -> bool:
 
 def paused_workflows() -> set[UUID]:
     return set(Pause.objects.values_list("workflow", flat=True))
+
+
+class Held(Conflict):
+    """The workflow takes no runs from triggers just now."""
+
+
+def version_to_fire(workflow_id: UUID) -> UUID:
+    """The published version, unless the workflow's triggers are held."""
+    workflow = get_object_or_404(Workflow.objects.defer("document"), pk=workflow_id)
+    if is_paused(workflow_id):
+        raise Held("This workflow's triggers are paused.")
+    if workflow.published_id is None:
+        raise Conflict("This workflow has not been published.")
+    return workflow.published_id

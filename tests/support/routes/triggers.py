@@ -1,6 +1,25 @@
-from tests.support.routes.roles import DESIGNERS, OBSERVERS
+from tests.support.routes.roles import ANYONE, DESIGNERS, OBSERVERS
 
 ROUTES = {
+    "GET api/workflows/<uuid:pk>/triggers/": OBSERVERS,
+    "POST api/workflows/<uuid:pk>/triggers/": DESIGNERS,
     "GET api/workflows/<uuid:pk>/triggers/pause/": OBSERVERS,
     "PUT api/workflows/<uuid:pk>/triggers/pause/": DESIGNERS,
+    "PATCH api/triggers/<uuid:pk>/": DESIGNERS,
+    "DELETE api/triggers/<uuid:pk>/": DESIGNERS,
+    "POST api/triggers/<uuid:pk>/address/": DESIGNERS,
+    "GET api/cron-preview/": OBSERVERS,
+    "POST api/hooks/<str:secret>/": ANYONE,
+    "GET api/hooks/<str:secret>/runs/<uuid:pk>/": ANYONE,
+    "GET api/forms/<str:secret>/": ANYONE,
+    "POST api/forms/<str:secret>/": ANYONE,
+    "GET api/forms/<str:secret>/runs/<uuid:pk>/": ANYONE,
+    "POST api/workflows/<uuid:pk>/batches/": DESIGNERS,
+    "POST api/workflows/<uuid:pk>/batches/preview/": DESIGNERS,
+    "GET api/batches/": OBSERVERS,
+    "GET api/batches/<uuid:pk>/": OBSERVERS,
+    "GET api/batches/<uuid:pk>/rows/": OBSERVERS,
+    "POST api/batches/<uuid:pk>/cancel/": DESIGNERS,
+    "POST api/batches/<uuid:pk>/retry/": DESIGNERS,
+    "GET api/batches/<uuid:pk>/results/": OBSERVERS,
 }
