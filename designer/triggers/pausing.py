@@ -40,6 +40,8 @@ class Held(Conflict):
 def version_to_fire(workflow_id: UUID) -> UUID:
     """The published version, unless the workflow's triggers are held."""
     workflow = get_object_or_404(Workflow.objects.defer("document"), pk=workflow_id)
+    if workflow.archived_at is not None:
+        raise Held("This workflow is archived.")
     if is_paused(workflow_id):
         raise Held("This workflow's triggers are paused.")
     if workflow.published_id is None:

@@ -82,7 +82,7 @@ def id_in(text: str) -> UUID | None:
 
 def find(id: UUID | None, name: str) -> Workflow | None:
     """By id if there is one, or else by name."""
-    found = list(Workflow.objects.filter(**{"pk": id} if id else {"name": name})[:5])
+    found = list((Workflow.objects.filter(pk=id) if id else Workflow.objects.filter(name=name, archived_at=None))[:5])
     if len(found) > 1:
         raise Refusal(f"Several workflows are named {name!r}. Use an id: {', '.join(str(each.pk) for each in found)}.")
     return found[0] if found else None

@@ -51,9 +51,9 @@ def upload(client, workflow, content, status=201, step="", options=None, headers
     return response.json()
 
 
-def batch_when(client, batch, status, timeout=90):
+def batch_when(client, batch, status, timeout=90, interval=0.1):
     return eventually(
-        lambda: (now := client.read(f"/api/batches/{batch['id']}/"))["status"] == status and now, timeout, 0.1
+        lambda: (now := client.read(f"/api/batches/{batch['id']}/"))["status"] == status and now, timeout, interval
     )
 
 

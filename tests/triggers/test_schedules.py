@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from tests.support.documents import node
 from tests.support.processes import eventually
-from tests.triggers.helpers import add_trigger, change, orders, pause, runs_of, triggers_of
+from tests.triggers.helpers import add_trigger, change, orders, pause, runs_of, triggers_of, upload
 
 INPUT = {"id": "1", "total": "5"}
 
@@ -101,3 +101,19 @@ def test_the_preview_is_what_the_schedule_will_do(single):
     assert change(client, schedule, time_zone="UTC")["next_at"].endswith("T09:00:00Z")
     assert "no such setting" in change(client, schedule, 400, is_public=True)["detail"]
     assert "cron" in add_trigger(client, workflow, "schedule", 400)["fields"]
+
+
+def test_an_archived_workflows_triggers_do_not_fire(single):
+    client = single.designer
+    workflow = client.publish(orders())
+    schedule = daily(client, workflow)
+    webhook, form = add_trigger(client, workflow, "webhook"), add_trigger(client, workflow, "form")
+    single.python(f"""
+from designer.workflows.models import Workflow
+Workflow.objects.filter(pk={workflow!r}).update(archived_at="2027-01-01T00:00Z")""")
+    make_due(single, [schedule])
+    assert after_tick(client, workflow, schedule)["last_fired_at"] is None
+    assert "archived" in client.expect(409, "POST", webhook["path"], INPUT)["detail"]
+    client.expect(409, "POST", f"/api{form['path']}/", {"input": INPUT})
+    upload(client, workflow, "id,total\n1,1\n", 409)
+    assert runs_of(client, workflow) == []

@@ -66,14 +66,14 @@ def test_a_form_body_gives_the_same_input_as_json(single):
         (400, {"content": "id=caf%E9&total=1", "headers": FORM}, "UTF-8"),
         (400, {"content": "id=1&total=1&total=2", "headers": FORM}, "not a list"),
         (400, {"files": {"scan": ("a.pdf", b"x")}}, "no files"),
-        (400, {"content": "x", "headers": {"Content-Type": "multipart/form-data"}}, "boundary"),
+        (400, {"files": {str(name): (None, b"") for name in range(1001)}}, "cannot be read"),
         (415, {"content": '{"id": "1"}', "headers": FORM}, "looks like JSON"),
         (415, {"content": "<order/>", "headers": {"Content-Type": "text/xml"}}, "Content-Type"),
-        (413, {"json": {**BODY, "padding": "x" * 1000}}, "at most 1 kB"),
+        (413, {"json": {**BODY, "padding": "x" * 200_000}}, "at most 200 kB"),
     ],
 )
 def test_a_bad_call_starts_nothing_and_names_the_cause(single, status, call, cause):
-    hook = Hook(single, max_kilobytes=1)
+    hook = Hook(single, max_kilobytes=200)
     assert cause in hook.call(status, **call)["detail"]
     assert hook.runs() == []
 

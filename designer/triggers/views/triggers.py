@@ -124,7 +124,7 @@ class TriggersView(APIView):
         found = {
             "workflow_name": workflow.name,
             "paused": pausing.is_paused(pk),
-            "archived": False,
+            "archived": workflow.archived_at is not None,
             "version_number": workflow.published and workflow.published.number,
             "inputs": input_fields(workflow.published_id) if workflow.published_id else [],
             "results": workflow.triggers.order_by("created_at"),

@@ -55,6 +55,125 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/batches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Batches, the newest first. */
+        get: operations["batches_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A batch, with the count of its rows in each status. */
+        get: operations["batches_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/cancel/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Start no more rows, and cancel the runs that have not ended. */
+        post: operations["batches_cancel_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/results/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every row with its status, error and output, as CSV. */
+        get: operations["batches_results_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/retry/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Continue the failed rows from the nodes that failed. */
+        post: operations["batches_retry_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batches/{id}/rows/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The rows that have become runs, in the file's order. */
+        get: operations["batches_rows_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cron-preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What a cron expression means, and its next times. */
+        get: operations["cron_preview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/dashboard/": {
         parameters: {
             query?: never;
@@ -64,6 +183,41 @@ export interface paths {
         };
         /** @description Runs by status and workflow, and open reviews. */
         get: operations["dashboard_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{secret}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What a form asks for. */
+        get: operations["forms_retrieve"];
+        put?: never;
+        /** @description Send a form, which starts a run. */
+        post: operations["forms_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{secret}/runs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How a run that this form started is getting on. This starts nothing. */
+        get: operations["forms_runs_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -103,6 +257,40 @@ export interface paths {
         post?: never;
         /** @description Delete a group. */
         delete: operations["groups_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hooks/{secret}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Start a run with the body, which is JSON or a form, as its input. */
+        post: operations["hooks_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hooks/{secret}/runs/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How a run that this webhook started is getting on. */
+        get: operations["hooks_runs_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -520,6 +708,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/triggers/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Delete a trigger. Its runs stay. */
+        delete: operations["triggers_destroy"];
+        options?: never;
+        head?: never;
+        /** @description Change the settings that are given. */
+        patch: operations["triggers_partial_update"];
+        trace?: never;
+    };
+    "/api/triggers/{id}/address/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Give a webhook or form a new secret address. The old one stops working at once. */
+        post: operations["triggers_address_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/users/": {
         parameters: {
             query?: never;
@@ -623,6 +846,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows/{id}/batches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Start one run of the published version for each row of a file. */
+        post: operations["workflows_batches_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/batches/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description How a file would be read, with its errors by row. */
+        post: operations["workflows_batches_preview_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows/{id}/draft/": {
         parameters: {
             query?: never;
@@ -674,6 +931,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows/{id}/triggers/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A workflow's triggers, and the inputs that its published version takes. */
+        get: operations["workflows_triggers_list"];
+        put?: never;
+        /** @description Add a webhook, a schedule or a form. */
+        post: operations["workflows_triggers_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows/{id}/triggers/pause/": {
         parameters: {
             query?: never;
@@ -696,6 +971,10 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Answer: {
+            value: string;
+            label: string;
+        };
         AuditEntry: {
             readonly id: number;
             user: components["schemas"]["Person"] | null;
@@ -705,10 +984,85 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        Batch: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly name: string;
+            /** Format: uuid */
+            readonly workflow: string;
+            workflow_name: string;
+            version_number: number;
+            /**
+             * @description * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `cancelling` - Cancelling
+             *     * `cancelled` - Cancelled
+             *     * `finished` - Finished
+             * @enum {string}
+             */
+            readonly status: "running" | "waiting" | "cancelling" | "cancelled" | "finished";
+            readonly total: number;
+            readonly counts: components["schemas"]["BatchCounts"];
+            readonly skipped: number;
+            readonly concurrency: number;
+            readonly error: string;
+            started_by: components["schemas"]["Person"];
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        BatchCounts: {
+            queued: number;
+            running: number;
+            waiting: number;
+            succeeded: number;
+            failed: number;
+            cancelled: number;
+            /** @description Rows whose runs are no longer stored. */
+            deleted: number;
+        };
+        BatchPreview: {
+            /** Format: uuid */
+            version: string;
+            sheets: string[];
+            sheet: string | null;
+            header_row: number;
+            columns: components["schemas"]["FileColumn"][];
+            inputs: components["schemas"]["MatchedInput"][];
+            questions: components["schemas"]["FileQuestion"][];
+            notes: string[];
+            valid: number;
+            invalid: number;
+            /** @description The first few. */
+            valid_rows: components["schemas"]["PreviewRow"][];
+            /** @description The first hundred. */
+            invalid_rows: components["schemas"]["PreviewRow"][];
+        };
+        BatchRow: {
+            /** Format: uuid */
+            readonly id: string;
+            /** @description Its number in the file. */
+            row: number;
+            readonly title: string;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `succeeded` - Succeeded
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            readonly status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+            readonly error: string | null;
+        };
         Change: {
             field: string | null;
             before: unknown | null;
             after: unknown | null;
+        };
+        CronPreview: {
+            in_words: string;
+            times: string[];
         };
         Dashboard: {
             /** @description Ended runs are counted if they started this recently. */
@@ -841,10 +1195,32 @@ export interface components {
             /** @description Where to read on, if there are more. */
             next: string | null;
         };
+        FileColumn: {
+            letter: string;
+            name: string;
+            example: string;
+        };
+        FileQuestion: {
+            option: string;
+            text: string;
+            answers: components["schemas"]["Answer"][];
+        };
+        FileRefusal: {
+            detail: string;
+            fields?: {
+                [key: string]: string;
+            };
+            questions?: components["schemas"]["FileQuestion"][];
+        };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         ForgottenPasswordRequest: {
             /** @description Or an e-mail address. */
             username: string;
+        };
+        Form: {
+            title: string;
+            description: string;
+            inputs: components["schemas"]["InputField"][];
         };
         Group: {
             readonly id: number;
@@ -854,6 +1230,25 @@ export interface components {
         GroupName: {
             readonly id: number;
             name: string;
+        };
+        InputField: {
+            name: string;
+            /**
+             * @description * `text` - text
+             *     * `number` - number
+             *     * `integer` - integer
+             *     * `boolean` - boolean
+             *     * `date` - date
+             *     * `choice` - choice
+             *     * `list` - list
+             *     * `object` - object
+             * @enum {string}
+             */
+            type: "text" | "number" | "integer" | "boolean" | "date" | "choice" | "list" | "object";
+            required: boolean;
+            label: string;
+            help: string;
+            choices: string[];
         };
         Invitation: {
             readonly id: number;
@@ -906,9 +1301,58 @@ export interface components {
             username: string;
             password: string;
         };
+        MatchedInput: {
+            name: string;
+            /**
+             * @description * `text` - text
+             *     * `number` - number
+             *     * `integer` - integer
+             *     * `boolean` - boolean
+             *     * `date` - date
+             *     * `choice` - choice
+             *     * `list` - list
+             *     * `object` - object
+             * @enum {string}
+             */
+            type: "text" | "number" | "integer" | "boolean" | "date" | "choice" | "list" | "object";
+            required: boolean;
+            label: string;
+            help: string;
+            choices: string[];
+            column: number | null;
+            problem: string | null;
+        };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         MembersRequest: {
             members: number[];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewBatchRequest: {
+            /**
+             * Format: binary
+             * @description CSV or XLSX.
+             */
+            file: string;
+            /**
+             * @description JSON: how to read the file.
+             * @default {}
+             */
+            options?: string;
+            /**
+             * @description Run the rows that have no errors.
+             * @default false
+             */
+            skip_invalid?: boolean;
+            /**
+             * @description Rows at work at once.
+             * @default 8
+             */
+            concurrency?: number;
+            /**
+             * Format: uuid
+             * @description The preview's. Refused if another is published by now.
+             */
+            version?: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewDecisionRequest: {
@@ -964,6 +1408,40 @@ export interface components {
             name: string;
             /** Format: date-time */
             expires_at?: string | null;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewTriggerRequest: {
+            name?: string;
+            enabled?: boolean;
+            /** @description Webhook, form: give the run's output. */
+            returns_output?: boolean;
+            runs_per_minute?: number;
+            wait_seconds?: number;
+            max_kilobytes?: number;
+            idempotency_header?: string;
+            signature_header?: string;
+            /** @description Write-only. */
+            signing_secret?: string;
+            callback_url?: string;
+            description?: string;
+            /** @description Form: it needs no sign-in. */
+            is_public?: boolean;
+            cron?: string;
+            time_zone?: string;
+            input?: unknown | null;
+            /**
+             * @description * `run_once` - Run Once
+             *     * `skip` - Skip
+             * @enum {string}
+             */
+            missed?: "run_once" | "skip";
+            /**
+             * @description * `webhook` - Webhook
+             *     * `schedule` - Schedule
+             *     * `form` - Form
+             * @enum {string}
+             */
+            kind: "webhook" | "schedule" | "form";
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewWorkflowRequest: {
@@ -1044,6 +1522,32 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["AuditEntry"][];
         };
+        PaginatedBatchList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["Batch"][];
+        };
+        PaginatedBatchRowList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["BatchRow"][];
+        };
         PaginatedReviewSummaryList: {
             /**
              * Format: uri
@@ -1079,6 +1583,33 @@ export interface components {
         PatchedProfileRequest: {
             name?: string;
             email?: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        PatchedTriggerSettingsRequest: {
+            name?: string;
+            enabled?: boolean;
+            /** @description Webhook, form: give the run's output. */
+            returns_output?: boolean;
+            runs_per_minute?: number;
+            wait_seconds?: number;
+            max_kilobytes?: number;
+            idempotency_header?: string;
+            signature_header?: string;
+            /** @description Write-only. */
+            signing_secret?: string;
+            callback_url?: string;
+            description?: string;
+            /** @description Form: it needs no sign-in. */
+            is_public?: boolean;
+            cron?: string;
+            time_zone?: string;
+            input?: unknown | null;
+            /**
+             * @description * `run_once` - Run Once
+             *     * `skip` - Skip
+             * @enum {string}
+             */
+            missed?: "run_once" | "skip";
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         PatchedUserChangeRequest: {
@@ -1133,6 +1664,16 @@ export interface components {
             /** Y */
             y: number;
         };
+        PreviewRow: {
+            row: number;
+            input: {
+                [key: string]: unknown | null;
+            };
+            /** @description By input; "" is the whole row. */
+            errors: {
+                [key: string]: string;
+            };
+        };
         Problem: {
             message: string;
             node: string | null;
@@ -1151,6 +1692,22 @@ export interface components {
         PublishRequest: {
             /** @description Refuse if the draft has been saved since. */
             revision?: number;
+        };
+        Receipt: {
+            /** Format: uuid */
+            id: string;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `succeeded` - Succeeded
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+            outputs?: unknown[];
+            error?: string | null;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         ResetRequest: {
@@ -1354,6 +1911,12 @@ export interface components {
             /** Height */
             height: number;
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        SubmissionRequest: {
+            input: {
+                [key: string]: unknown | null;
+            };
+        };
         Template: {
             name: string;
             title: string;
@@ -1375,6 +1938,50 @@ export interface components {
             /** Format: date-time */
             readonly last_used_at: string | null;
         };
+        /** @description Settings of the other kinds have their defaults. Addresses are null for those who may not start runs. */
+        Trigger: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly url: string | null;
+            readonly callback_url: string | null;
+            readonly is_signed: boolean;
+            readonly cron_in_words: string;
+            input: unknown | null;
+            /**
+             * @description * `webhook` - Webhook
+             *     * `schedule` - Schedule
+             *     * `form` - Form
+             * @enum {string}
+             */
+            readonly kind: "webhook" | "schedule" | "form";
+            readonly name: string;
+            readonly enabled: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly last_fired_at: string | null;
+            readonly returns_output: boolean;
+            readonly runs_per_minute: number;
+            readonly wait_seconds: number;
+            readonly max_kilobytes: number;
+            readonly idempotency_header: string;
+            readonly signature_header: string;
+            readonly description: string;
+            readonly is_public: boolean;
+            readonly cron: string;
+            readonly time_zone: string;
+            /**
+             * @description * `run_once` - Run Once
+             *     * `skip` - Skip
+             * @enum {string}
+             */
+            readonly missed: "run_once" | "skip";
+            /** Format: date-time */
+            readonly next_at: string | null;
+            readonly problem: string;
+            /** Format: uuid */
+            readonly workflow: string;
+        };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         TriggerPause: {
             paused: boolean;
@@ -1382,6 +1989,19 @@ export interface components {
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         TriggerPauseRequest: {
             paused: boolean;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        UploadRequest: {
+            /**
+             * Format: binary
+             * @description CSV or XLSX.
+             */
+            file: string;
+            /**
+             * @description JSON: how to read the file.
+             * @default {}
+             */
+            options?: string;
         };
         User: {
             readonly id: number;
@@ -1466,6 +2086,15 @@ export interface components {
             readonly updated_at: string;
             /** Format: date-time */
             readonly created_at: string;
+        };
+        WorkflowTriggers: {
+            workflow_name: string;
+            paused: boolean;
+            archived: boolean;
+            /** @description Of the published version. */
+            version_number: number | null;
+            inputs: components["schemas"]["InputField"][];
+            results: components["schemas"]["Trigger"][];
         };
     };
     responses: never;
@@ -1560,6 +2189,196 @@ export interface operations {
             };
         };
     };
+    batches_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                workflow?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedBatchList"];
+                };
+            };
+        };
+    };
+    batches_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
+                };
+            };
+        };
+    };
+    batches_cancel_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batches_results_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+        };
+    };
+    batches_retry_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batches_rows_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /**
+                 * @description * `queued` - Queued
+                 *     * `running` - Running
+                 *     * `waiting` - Waiting
+                 *     * `succeeded` - Succeeded
+                 *     * `failed` - Failed
+                 *     * `cancelled` - Cancelled
+                 */
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedBatchRowList"];
+                };
+            };
+        };
+    };
+    cron_preview_retrieve: {
+        parameters: {
+            query: {
+                cron: string;
+                time_zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CronPreview"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     dashboard_retrieve: {
         parameters: {
             query?: never;
@@ -1575,6 +2394,101 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Dashboard"];
+                };
+            };
+        };
+    };
+    forms_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Form"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_create: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat starts nothing new. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SubmissionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
                 };
             };
         };
@@ -1670,6 +2584,80 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    hooks_create: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat starts nothing new. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+        };
+    };
+    hooks_runs_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
                 };
             };
         };
@@ -2363,6 +3351,80 @@ export interface operations {
             };
         };
     };
+    triggers_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    triggers_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedTriggerSettingsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    triggers_address_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+        };
+    };
     users_list: {
         parameters: {
             query?: never;
@@ -2535,6 +3597,91 @@ export interface operations {
             };
         };
     };
+    workflows_batches_create: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat starts nothing new. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["NewBatchRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileRefusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_batches_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["UploadRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchPreview"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileRefusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     workflows_draft_update: {
         parameters: {
             query?: never;
@@ -2652,6 +3799,60 @@ export interface operations {
                 };
             };
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_triggers_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowTriggers"];
+                };
+            };
+        };
+    };
+    workflows_triggers_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTriggerRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trigger"];
+                };
+            };
+            400: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -16,13 +16,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path)
-        parser.add_argument("workflows", nargs="*", metavar="workflow", help="a name or an id; without any, all")
+        parser.add_argument(
+            "workflows", nargs="*", metavar="workflow", help="a name or an id; without any, all but the archived"
+        )
         parser.add_argument("--published", action="store_true", help="the published versions instead of the drafts")
 
     def handle(self, *args: Any, folder: Path, workflows: list[str], published: bool, **options: Any) -> None:
         migrate_if_needed()
         try:
-            chosen = [_named(each) for each in workflows] or Workflow.objects.order_by("name", "pk").iterator(20)
+            chosen = [_named(each) for each in workflows] or Workflow.objects.filter(archived_at=None).order_by(
+                "name", "pk"
+            ).iterator(20)
             folder.mkdir(parents=True, exist_ok=True)
             for workflow in chosen:
                 if (source := workflow.published if published else workflow) is not None:

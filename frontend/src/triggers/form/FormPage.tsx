@@ -2,9 +2,9 @@ import "../triggers.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleSlash } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { Redirect, useParams, useSearch, useSearchParams } from "wouter";
+import { useParams, useSearchParams } from "wouter";
+import SignInPage from "../../accounts/SignInPage";
 import { api, ApiError, fieldErrors } from "../../api/client";
-import { useSession } from "../../api/queries";
 import type { Schemas } from "../../api/types";
 import { Button, EmptyState, ErrorNotice, Loaded, Logo } from "../../ui";
 import { InputFields } from "../InputFields";
@@ -15,9 +15,7 @@ import { useAnswers } from "./useAnswers";
 
 export default function FormPage() {
   const { secret = "" } = useParams();
-  const search = useSearch();
   const [query, setQuery] = useSearchParams();
-  const user = useSession().data?.user;
   const form = useQuery({ queryKey: ["form", secret], queryFn: () => api.get<Schemas["Form"]>(`forms/${secret}/`) });
   const refusal = form.error instanceof ApiError && !form.error.isTemporary ? form.error : undefined;
   const sent = query.get("sent");
@@ -25,9 +23,9 @@ export default function FormPage() {
     document.title = form.data?.title ?? "Form";
   }, [form.data?.title]);
 
-  if (refusal?.status === 401 && !user) return <Redirect to={`/forms/${secret}/private?${search}`} replace />;
+  if (refusal?.status === 401) return <SignInPage needsFirstAdmin={false} />;
   return (
-    <div className="form-page" role={location.pathname.endsWith("/private") ? undefined : "main"}>
+    <main className="form-page">
       <div className="card stack">
         {sent ? (
           <Receipt secret={secret} run={sent} title={form.data?.title} onAnother={() => setQuery({})} />
@@ -47,7 +45,7 @@ export default function FormPage() {
         )}
       </div>
       <Logo />
-    </div>
+    </main>
   );
 }
 
