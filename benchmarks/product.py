@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.product_parts.n8n import FASTEST, N8n
 from benchmarks.product_parts.stepwell import Stepwell
-from benchmarks.product_parts.system import System
+from benchmarks.product_parts.system import System, resident_megabytes
 
 SMALL = "3 nodes, p50 (ms)"
 BUSY = "3 nodes, 20 callers (runs/s)"
@@ -57,7 +57,7 @@ def throughput(system: System, count: int) -> float:
 def one_round(system: System) -> dict[str, float]:
     figures = {RESTART: system.start()}
     time.sleep(_IDLE_SECONDS)
-    figures[MEMORY] = system.resident_megabytes()
+    figures[MEMORY] = resident_megabytes(system.process.popen.pid)
     throughput(system, 200)  # warms it up
     time.sleep(1)
     figures[SMALL] = latency(system, 3, 200)

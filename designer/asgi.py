@@ -1,5 +1,6 @@
 """The web application: `daphne designer.asgi:application`."""
 
+import gc
 import os
 
 import django
@@ -10,3 +11,4 @@ django.setup()
 from designer.server.application import build_application  # noqa: E402  (needs the apps loaded)
 
 application = build_application()
+gc.freeze()  # what start-up loaded lives for ever; without this every full collection walks it again

@@ -69,13 +69,10 @@ class System:
             return False
         return True
 
-    def resident_megabytes(self) -> float:
-        return _resident_kilobytes(self.process.popen.pid) / 1024
 
-
-def _resident_kilobytes(pid: int) -> int:
+def resident_megabytes(pid: int) -> float:
     """Of a process and its descendants. Linux only."""
     folder = Path(f"/proc/{pid}")
     own = int((folder / "status").read_text().partition("VmRSS:")[2].split()[0])
     children = [child for file in folder.glob("task/*/children") for child in file.read_text().split()]
-    return own + sum(_resident_kilobytes(int(child)) for child in children)
+    return own / 1024 + sum(resident_megabytes(int(child)) for child in children)

@@ -26,7 +26,8 @@ def _layer() -> Any:
 
 async def _quietly(operation: Awaitable[None]) -> None:
     try:
-        await asyncio.wait_for(operation, _LAYER_TIMEOUT)
+        async with asyncio.timeout(_LAYER_TIMEOUT):
+            await operation
     except Exception as error:
         logger.debug("The channel layer is away: %r", error)
 

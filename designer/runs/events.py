@@ -18,6 +18,7 @@ from designer.runs.models import EventPage, Run, RunStatus
 from runtime import WorkflowRunState
 
 _LINES_PER_PAGE = 500
+_PAGES_PER_QUERY = 10
 _BYTES_PER_READ = 2_000_000
 _BYTES_PER_HINT = 500_000
 
@@ -77,17 +78,25 @@ def append(run_id: UUID, last_seq: int, events: Sequence[str], status: str, outp
         )
 
 
+@Prepared
+def _pages_after(run_id: UUID, seq: int) -> QuerySet[EventPage, tuple[int, str]]:
+    pages = EventPage.objects.filter(run_id=run_id, last_seq__gt=seq).order_by("last_seq")
+    return pages.values_list("first_seq", "lines")[:_PAGES_PER_QUERY]
+
+
 def read(run_id: UUID, after: int, limit: int = 5000) -> list[str]:
     """Consecutive lines from `after + 1` on. Fewer than `limit` need not mean that there are no more."""
-    pages = EventPage.objects.filter(run_id=run_id, last_seq__gt=after, first_seq__lte=after + limit)
     lines: list[str] = []
     size = 0
-    for first_seq, text in pages.order_by("last_seq").values_list("first_seq", "lines")[:1000].iterator(50):
-        lines += text.split("\n")[max(after + 1 - first_seq, 0) :]
-        size += len(text)
-        if size > _BYTES_PER_READ:
-            break
-    return lines[:limit]
+    while True:
+        pages = _pages_after(run_id, after + len(lines))
+        for first_seq, text in pages:
+            lines += text.split("\n")[max(after + 1 - first_seq, 0) :]
+            size += len(text)
+            if size > _BYTES_PER_READ or len(lines) >= limit:
+                return lines[:limit]
+        if len(pages) < _PAGES_PER_QUERY:
+            return lines
 
 
 def read_whole(run: Run, seq: int) -> dict[str, Any]:

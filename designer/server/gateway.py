@@ -5,6 +5,7 @@ keep both while a reply is held.
 """
 
 import asyncio
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import Any
@@ -24,8 +25,23 @@ def _refusal(status: int, detail: str) -> Reply:
     return status, [(b"content-type", b"application/json")], jsontext.dump({"detail": detail}).encode()
 
 
+def _bound_daphnes_buffer() -> None:
+    """Daphne spools a whole body to disk before it calls us, and has no setting for how much."""
+    protocol: Any = sys.modules.get("daphne.http_protocol")
+    if protocol is None:
+        return
+
+    class BoundedRequest(protocol.WebRequest):  # type: ignore[misc]
+        def handleContentChunk(self, data: bytes) -> None:
+            if self.content.tell() <= settings.MAX_REQUEST_BYTES:
+                super().handleContentChunk(data)
+
+    protocol.WebRequest = BoundedRequest
+
+
 class Gateway:
     def __init__(self) -> None:
+        _bound_daphnes_buffer()
         self._django = WSGIHandler()
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="request")
 
