@@ -5,6 +5,7 @@ import zipfile
 from datetime import date
 
 import pytest
+from openpyxl import load_workbook
 
 from designer.common.errors import Refusal
 from designer.nodes.fields import DeclaredField
@@ -94,6 +95,7 @@ def test_another_encoding_is_asked_for_and_not_guessed(encoding):
         ("number", ["0.125", "1234,567"], [0.125, 1234.567]),
         ("number", ["1\xa0234,5 €", "\N{MINUS SIGN}3", "(4,5)", "7-"], [1234.5, -3, -4.5, -7]),
         ("number", ["1'234.50", "12,34,567.5", "1e3"], [1234.5, 1234567.5, 1000]),
+        ("number", ["\uff11\uff12\uff0e\uff15"], [12.5]),
         ("integer", ["9007199254740993", "1,000,000", "12.0"], [2**53 + 1, 10**6, 12]),
         ("date", ["01/02/2027", "13/02/2027"], ["2027-02-01", "2027-02-13"]),
         ("date", ["01/02/2027", "02/13/2027"], ["2027-01-02", "2027-02-13"]),
@@ -129,6 +131,7 @@ def test_what_has_two_readings_is_asked(type, cells, option, values):
     ("type", "cells", "cause"),
     [
         ("number", ["1,23,4"], "must be a number"),
+        ("number", ["10²"], "must be a number"),
         ("number", ["1e999"], "must be a number"),
         ("number", ["15%"], "percentage"),
         ("number", ["$5", "€5"], "mixes $ and €"),
@@ -173,6 +176,7 @@ def zipped(**parts):
 
 
 REFUSED = {
+    "NUL character in line 5": lambda: CLEAN + "\0",
     "is empty": lambda: "\n,,\n",
     "no rows below it": lambda: "id,unit_price,due\n",
     "Row 4 has a quotation mark": lambda: CLEAN + '009,1,2027-01-31,"open\n010,1,2027-01-31,\n',
@@ -213,7 +217,8 @@ def test_a_file_without_a_header_keeps_its_first_row():
 def test_without_declared_fields_each_column_is_text():
     reading = read("Report\n\nCode;Total\n007;1,5\n008;2\n", [])
     assert inputs(reading) == [{"Code": "007", "Total": "1,5"}, {"Code": "008", "Total": "2"}]
-    assert reading.notes == ["Left out, above the header: row 1."]
+    assert "as text" in reading.notes[0]
+    assert reading.notes[1:] == ["Left out, above the header: row 1."]
 
 
 def test_one_column_may_hold_decimal_commas():
@@ -243,3 +248,15 @@ def test_a_workbooks_own_values_need_no_question(type, cell, number_format, valu
 def test_a_workbooks_lost_value_is_not_read_as_empty(cell, cause):
     [row] = read(workbook(Sheet=[HEADER, ["1", 2, "2027-01-31", cell]])).rows
     assert cause in row.errors["note"]
+
+
+def test_merged_cells_are_errors_and_hidden_rows_are_mentioned():
+    book = load_workbook(io.BytesIO(workbook(Sheet=[["Orders"], HEADER, *[["1", 2, "2027-01-31", "Shared"]] * 3])))
+    for cells in ("A1:D1", "D3:D4"):
+        book.active.merge_cells(cells)
+    book.active.row_dimensions[5].hidden = True
+    book.save(saved := io.BytesIO())
+    reading = read(saved.getvalue())
+    merged = "note: The cell is merged with D3. Unmerge them and fill in each row."
+    assert [row.complaint for row in reading.rows] == ["", merged, ""]
+    assert "Hidden or filtered out in the sheet, but read like the others: row 5." in reading.notes

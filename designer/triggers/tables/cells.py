@@ -11,7 +11,7 @@ from designer.triggers.tables.conventions import Conventions
 from designer.triggers.tables.grid import Broken, Typed
 
 NUMERIC = ("number", "integer")
-_SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")  # what a spreadsheet makes of a long id
+_SHORTENED = re.compile(r"\d[.,]\d+E\+(?:1[1-9]|[2-9]\d)")  # what a spreadsheet makes of a long id
 _DIGITS_A_SHEET_KEEPS = 15
 _TRUTH = {
     **dict.fromkeys(("wahr", "ja", "vrai", "oui", "verdadero", "sí"), True),

@@ -19,9 +19,10 @@ def grids(raw: bytes, options: Options) -> list[Grid]:
     try:
         text = raw.decode(options.encoding)
     except UnicodeError as error:
-        raise _which_encoding(options) from error
+        raise _which_encoding(options, f"is not text in the encoding {ENCODINGS[options.encoding]}") from error
     if "\0" in text:
-        raise _which_encoding(options)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise _which_encoding(options, f"has a NUL character in line {line}, so it is damaged or in another encoding")
     if declared := _DELIMITER_LINE.match(text):
         text, delimiters = text[declared.end() :], [declared[1]]
     else:
@@ -29,8 +30,8 @@ def grids(raw: bytes, options: Options) -> list[Grid]:
     return [Grid(partial(_rows, text, delimiter), delimiter=delimiter) for delimiter in delimiters]
 
 
-def _which_encoding(options: Options) -> Unanswered:
-    text = f"The file is not text in the encoding {ENCODINGS[options.encoding]}. Save it as CSV UTF-8 or as XLSX"
+def _which_encoding(options: Options, cause: str) -> Unanswered:
+    text = f"The file {cause}. Save it as CSV UTF-8 or as XLSX"
     others = {name: label for name, label in ENCODINGS.items() if name != options.encoding}
     return Unanswered(Question("encoding", f"{text}, or choose its encoding.", others))
 

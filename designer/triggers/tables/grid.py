@@ -27,6 +27,7 @@ class Broken(str):
 class Row(NamedTuple):
     number: int  # as a spreadsheet program shows it
     cells: list[str]
+    is_hidden: bool = False
 
     @property
     def extent(self) -> int:

@@ -45,7 +45,9 @@ def read_file(raw: bytes, fields: list[DeclaredField], options: Options) -> Read
     """With no declared fields, every column is an input of type text."""
     table = find_table(raw, fields, options)
     names = table.names
+    notes = []
     if not fields:
+        notes.append("The start node declares no input fields, so every value is passed on as text.")
         fields, options = _text_fields(names, options)
     if len(table.rows) * len(fields) > MAX_CELLS:
         raise Refusal(f"Rows times inputs may be at most {MAX_CELLS:,}. Split the file into several batches.")
@@ -54,7 +56,7 @@ def read_file(raw: bytes, fields: list[DeclaredField], options: Options) -> Read
         reading.column_problems[fields[0].name] = "No column is named like an input. Choose at least one."
     rows = [row for row in table.rows if not table.is_header_again(row)]
     _read_rows(reading, rows, options)
-    reading.notes = list(_notes(reading, names, rows))
+    reading.notes = [*notes, *_notes(reading, names, rows)]
     return reading
 
 
@@ -129,6 +131,8 @@ def _notes(reading: Reading, names: list[str], rows: list[Row]) -> Iterator[str]
         yield f"Left out, above the header: {_listed(table.above)}."
     if len(rows) < len(table.rows):
         yield f"Left out, repeating the header: {_listed([row for row in table.rows if table.is_header_again(row)])}."
+    if hidden := [row for row in rows if row.is_hidden]:
+        yield f"Hidden or filtered out in the sheet, but read like the others: {_listed(hidden)}."
     if unused := [name for column, name in enumerate(names) if column not in reading.columns.values()]:
         yield f"Columns that no input uses: {', '.join(name[:40] for name in unused)}."
     empty = [each.name for each in reading.fields if reading.columns[each.name] is None]

@@ -6,8 +6,11 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 
-_MINUS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
+_PUNCTUATION = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{RIGHT SINGLE QUOTATION MARK}", "--'")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_PLAIN = _PUNCTUATION | _FULL_WIDTH  # NFKC would also turn 10² into 102
 _CURRENCY = re.compile(r"(?:US|[ACR])?\$|[€£¥₹₩₽₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN)\b")
 
 
@@ -30,7 +33,7 @@ def currency_of(text: str) -> str:
 def number_readings(text: str) -> dict[str, int | float]:
     if len(text) > 100:
         return {}
-    text = _CURRENCY.sub("", text.translate(_MINUS), 1)
+    text = _CURRENCY.sub("", text.translate(_PLAIN), 1)
     text = re.sub(r"\s", " ", text).strip()
     negative = re.fullmatch(r"-(.*)|(.*)-|\((.*)\)", text)
     digits = ("".join(negative.groups("")) if negative else text.removeprefix("+")).strip()
@@ -38,9 +41,9 @@ def number_readings(text: str) -> dict[str, int | float]:
     for mark, pattern in _NUMBERS.items():
         if found := pattern.fullmatch(digits):
             whole, part = re.sub(r"\D", "", found["whole"]) or "0", found["part"] or ""
-            value = float(f"{whole}.{part}{found['power'] or ''}") if part.strip("0") or found["power"] else int(whole)
-            if math.isfinite(value):
-                readings[mark] = -value if negative else value
+            exact = Decimal(f"{'-' if negative else ''}{whole}.{part}{found['power'] or ''}")
+            if math.isfinite(exact):
+                readings[mark] = int(exact) if exact == exact.to_integral_value() else float(exact)
     return readings
 
 

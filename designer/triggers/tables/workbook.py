@@ -12,12 +12,15 @@ from functools import cached_property, partial
 from typing import Any
 
 from designer.common.errors import Refusal
-from designer.triggers.tables.grid import MAX_COLUMNS, Broken, Grid, Row, Typed
+from designer.triggers.tables.grid import MAX_COLUMNS, Broken, Grid, Row, Typed, column_letter
 
 MAX_UNPACKED_BYTES = 100_000_000
 _LAST_ROW = 1_048_576
 _DIGIT_MASK = re.compile(r'(?:0|[ ()/+-]|\\.|"[^"]*")+')  # 00000, 000-0000, "INV-"0000
 _MASK_PART = re.compile(r'\\(.)|"([^"]*)"|(.)')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row [^<>]*\bhidden="(?:1|true)"[^<>]*>')
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+_COLUMNS = {column_letter(column): column for column in range(MAX_COLUMNS)}
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about features that only writing would lose
 
@@ -67,6 +70,7 @@ class Workbook:
 
         formulas: Iterator[tuple[int, Any]] | None = None
         with _explained():
+            hidden, merged = self._folds(name)
             for number, stored in _numbered(self._values[name]):
                 cells = [_cell(each) for each in stored]
                 # A formula that was never calculated looks like an empty cell; only a second reading tells.
@@ -76,7 +80,34 @@ class Workbook:
                         if written.data_type == "f" and stored[column].data_type == "n" and not cells[column]:
                             cells[column] = Broken("Its formula has no saved result. Open the file and save it again.")
                 if any(cells):
-                    yield Row(number, cells)
+                    yield Row(number, merged.marked(number, cells), number in hidden)
+
+    def _folds(self, name: str) -> tuple[set[int], "_Merges"]:
+        """Hidden rows and merged cells, which openpyxl does not give when it streams."""
+        with self._values[name]._get_source() as source:
+            xml = source.read()
+        rows = (re.search(rb'\br="(\d+)"', tag) for tag in _HIDDEN_ROW.findall(xml))
+        return {int(row[1]) for row in rows if row}, _Merges(_MERGED.findall(xml))
+
+
+class _Merges:
+    """A value that spans rows may belong to each (a customer) or to all together (a sum), so neither is assumed."""
+
+    def __init__(self, ranges: list[tuple[bytes, bytes, bytes]]) -> None:
+        self._ahead = sorted(((int(top), int(bottom), letter.decode()) for letter, top, bottom in ranges), reverse=True)
+        self._open: dict[str, tuple[int, int]] = {}
+
+    def marked(self, number: int, cells: list[str]) -> list[str]:
+        """Call it for rows in rising order."""
+        while self._ahead and self._ahead[-1][0] < number:
+            top, bottom, letter = self._ahead.pop()
+            self._open[letter] = top, bottom
+        self._open = {letter: span for letter, span in self._open.items() if span[1] >= number}
+        for letter, (top, _) in self._open.items():
+            if (column := _COLUMNS.get(letter)) is not None:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = Broken(f"The cell is merged with {letter}{top}. Unmerge them and fill in each row.")
+        return cells
 
 
 def _numbered(sheet: Any) -> Iterator[tuple[int, Any]]:
