@@ -64,6 +64,13 @@ class NewRunSerializer(StrictSerializer):
     )
 
 
+class RetrySerializer(StrictSerializer):
+    newest = serializers.BooleanField(
+        default=False,
+        help_text="Go on in the published version or, for a test, the draft. 409, with `problems`, if it does not fit.",
+    )
+
+
 class WaitQuerySerializer(serializers.Serializer[Any]):
     wait = serializers.FloatField(
         default=0,

@@ -15,7 +15,7 @@ from designer.common import jsontext
 from designer.common.api import ErrorSerializer, validated
 from designer.common.errors import Conflict, InvalidFields
 from designer.common.statements import Prepared
-from designer.runs import control, events, listing, serializers
+from designer.runs import control, events, listing, serializers, upgrading
 from designer.runs.holding import hold_reply
 from designer.runs.models import Run
 from designer.runs.queries import last_seq, run_json
@@ -115,11 +115,16 @@ class CancelView(APIView):
 class RetryView(APIView):
     access = {"POST": Access.DESIGN}
 
-    @extend_schema(parameters=[serializers.WaitQuerySerializer], request=None, responses=_RUN_OR_CONFLICT)
+    @extend_schema(
+        parameters=[serializers.WaitQuerySerializer], request=serializers.RetrySerializer, responses=_RUN_OR_CONFLICT
+    )
     def post(self, request: Request, pk: UUID) -> Response:
         """Continue a failed run from the node that failed."""
         wait = _wait_seconds(request)
-        control.retry(pk)
+        if validated(serializers.RetrySerializer, request.data)["newest"]:
+            upgrading.retry_on_newest(pk, caller(request))
+        else:
+            control.retry(pk)
         return _run_reply(request, pk, wait)
 
 

@@ -552,6 +552,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/children/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The child runs that one visit to a node started, in order. */
+        get: operations["runs_children_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/events/": {
         parameters: {
             query?: never;
@@ -578,6 +595,23 @@ export interface paths {
         };
         /** @description One event with all its data, however large. */
         get: operations["runs_events_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/outline/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A run without its outputs, and the runs that it is part of. */
+        get: operations["runs_outline_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -971,6 +1005,14 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Ancestor: {
+            /** Format: uuid */
+            id: string;
+            title: string;
+            /** @description Its node that started the next run down. */
+            node: string;
+            visit: number;
+        };
         Answer: {
             value: string;
             label: string;
@@ -1059,6 +1101,14 @@ export interface components {
             field: string | null;
             before: unknown | null;
             after: unknown | null;
+        };
+        ChildRuns: {
+            results: components["schemas"]["RunSummary"][];
+            next: string | null;
+            /** @description Of all of them, by status. */
+            counts: {
+                [key: string]: number;
+            };
         };
         CronPreview: {
             in_words: string;
@@ -1722,6 +1772,14 @@ export interface components {
         ResetSecretRequest: {
             secret: string;
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        RetryRequest: {
+            /**
+             * @description Go on in the published version or, for a test, the draft. 409, with `problems`, if it does not fit.
+             * @default false
+             */
+            newest?: boolean;
+        };
         Review: {
             /** Format: uuid */
             readonly id: string;
@@ -1831,6 +1889,48 @@ export interface components {
             succeeded: number;
             failed: number;
             cancelled: number;
+        };
+        RunOutline: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly title: string;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `succeeded` - Succeeded
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            readonly status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+            readonly error: string | null;
+            readonly failed_node: string | null;
+            /** Format: uuid */
+            readonly workflow: string;
+            workflow_name: string;
+            /** Format: uuid */
+            readonly version: string;
+            version_number: number | null;
+            readonly is_test: boolean;
+            readonly trigger: string;
+            /** Format: uuid */
+            readonly parent: string | null;
+            readonly scope: string | null;
+            readonly position: number;
+            readonly input_tokens: number;
+            readonly output_tokens: number;
+            started_by: components["schemas"]["Person"] | null;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly finished_at: string | null;
+            readonly retries: number;
+            readonly last_seq: number;
+            /** @description The runs that it is part of, from the outermost in. */
+            readonly ancestors: components["schemas"]["Ancestor"][];
+            /** @description It has failed, and its workflows have changed. */
+            readonly has_newer_version: boolean;
         };
         RunPage: {
             results: components["schemas"]["RunSummary"][];
@@ -3080,6 +3180,40 @@ export interface operations {
             };
         };
     };
+    runs_children_list: {
+        parameters: {
+            query: {
+                cursor?: string;
+                /**
+                 * @description * `queued` - Queued
+                 *     * `running` - Running
+                 *     * `waiting` - Waiting
+                 *     * `succeeded` - Succeeded
+                 *     * `failed` - Failed
+                 *     * `cancelled` - Cancelled
+                 */
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+                /** @description From the node's events. */
+                visit: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChildRuns"];
+                };
+            };
+        };
+    };
     runs_events_list: {
         parameters: {
             query?: {
@@ -3125,6 +3259,27 @@ export interface operations {
             };
         };
     };
+    runs_outline_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOutline"];
+                };
+            };
+        };
+    };
     runs_retry_create: {
         parameters: {
             query?: {
@@ -3137,7 +3292,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RetryRequest"];
+            };
+        };
         responses: {
             200: {
                 headers: {

@@ -4,6 +4,8 @@ ROUTES = {
     "POST api/workflows/<uuid:pk>/runs/": DESIGNERS,
     "GET api/runs/": OBSERVERS,
     "GET api/runs/<uuid:pk>/": OBSERVERS,
+    "GET api/runs/<uuid:pk>/outline/": OBSERVERS,
+    "GET api/runs/<uuid:pk>/children/": OBSERVERS,
     "POST api/runs/<uuid:pk>/cancel/": DESIGNERS,
     "POST api/runs/<uuid:pk>/retry/": DESIGNERS,
     "GET api/runs/<uuid:pk>/events/": OBSERVERS,
