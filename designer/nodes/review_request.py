@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
 from designer.common.jsontext import Json
+from designer.expressions.markdown import literal
 from designer.nodes.errors import WaitFailed
 from designer.nodes.fields import DeclaredField
 from designer.nodes.settings import PortName, Settings
 from designer.nodes.waits import WaitRequest
 
+__all__ = ["PRIORITIES", "TIMEOUT", "Outcome", "Priority", "ReviewRequest", "decision_in", "literal"]
+
 TIMEOUT = "timeout"  # the outcome of a review whose deadline passed
 
 Priority = Literal["low", "normal", "high", "urgent"]
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 
 
 class Outcome(Settings):
@@ -40,6 +44,7 @@ class ReviewRequest(WaitRequest):
     outcomes: Sequence[str | Outcome]
     instructions: str = ""  # Markdown; pass whatever came from the run through `literal`
     editable: Sequence[str] | None = None  # None: every field of `data`
+    facts: dict[str, Json] | None = None  # shown beside `data`, and never edited
     fields: Sequence[DeclaredField] = ()  # asked for besides the outcome
     priority: Priority = "normal"
     people: Sequence[str] = ()  # user names or e-mail addresses; with no groups either, any reviewer
@@ -61,14 +66,3 @@ def decision_in(answer: Json) -> dict[str, Json]:
         raise WaitFailed(answer["error"])
     decision: dict[str, Json] = answer["decision"]
     return decision
-
-
-LITERAL_START, LITERAL_END = "\ue000", "\ue001"
-
-
-def literal(text: str) -> str:
-    """`text` as a piece of instructions that is shown exactly as it is.
-
-    Backslashes would not do: inside a code span they are shown, and a backtick in the text would end the span.
-    """
-    return f"{LITERAL_START}{text.encode().hex()}{LITERAL_END}"

@@ -1,66 +1,133 @@
-"""Deciding a review."""
+"""Deciding reviews. A decision and its run's wake-up are one transaction, under the run's lock."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.db.models import F
+from django.http import Http404
+from django.utils import timezone
 
 from designer.accounts.models import User
 from designer.common.database import write_transaction
-from designer.common.errors import Conflict, InvalidFields
+from designer.common.errors import Refusal
 from designer.common.jsontext import Json
-from designer.reviews.edits import apply_edits
+from designer.reviews import notices
+from designer.reviews.ballots import Ballot, Verdict, judge
+from designer.reviews.changes import announce_reviews
 from designer.reviews.models import Decision, Review, ReviewStatus
-from designer.reviews.waits import announce_reviews
+from designer.reviews.search import search_text
+from designer.reviews.standing import for_action, locked
 from designer.runs import waits
-from designer.runs.transitions import lock_run
+from designer.runs.models import Run
+
+_CHUNK = 100
 
 
-def reviews_for(user: User) -> QuerySet[Review]:
-    return Review.objects.filter(Q(tester=None) | Q(tester=user))
+class Unknown(Refusal):
+    status = 404
+
+    def __init__(self) -> None:
+        super().__init__("No review has this id, or you may not see it.")
 
 
-def _require_open(review: Review, revision: int | None) -> None:
-    if review.decided_by is not None:
-        by = review.decided_by.get_full_name()
-        message = f"{by} has already decided this review: {review.outcome}."
-        raise Conflict(message, status=review.status, outcome=review.outcome, decided_by=by)
-    if review.status != ReviewStatus.OPEN:
-        how = "failed" if review.status == ReviewStatus.RUN_FAILED else "was cancelled"
-        raise Conflict(f"This review is closed because its run {how}.", status=review.status)
-    if revision is not None and revision != review.revision:
-        message = f"The review's data is at revision {review.revision}, not {revision}. Look at it again."
-        raise Conflict(message, status=review.status, revision=review.revision)
+def decide(review_id: UUID, user: User, ballot: Ballot) -> Decision:
+    with locked(review_id, user) as (run, review):
+        verdict = judge(review, _votes_on([review])[review.pk], user, ballot)
+        _record([verdict], {run.pk: run})
+    return verdict.decision
 
 
-def decide(
-    review_id: UUID, user: User, outcome: str, data: Json = None, comment: str = "", revision: int | None = None
-) -> Decision:
-    """The decision and the run's wake-up are one transaction, under the lock that cancel takes too."""
-    run_id = get_object_or_404(reviews_for(user).only("run_id"), pk=review_id).run_id
+def decide_many(ballots: Mapping[UUID, Ballot], user: User) -> dict[UUID, Decision | Refusal]:
+    """Each review is decided or refused by itself."""
+    results: dict[UUID, Decision | Refusal] = {}
+    # One window a transaction, so that two of these never take windows' locks in opposite orders.
+    by_window: dict[str | None, list[tuple[UUID, UUID]]] = defaultdict(list)
+    for id, run_id, window in Review.objects.filter(pk__in=ballots).values_list("pk", "run_id", "run__window"):
+        by_window[window].append((id, run_id))
+    for found in by_window.values():
+        for start in range(0, len(found), _CHUNK):
+            results |= _decide_where_free(dict(found[start : start + _CHUNK]), ballots, user)
+    for id in ballots.keys() - results.keys():
+        try:
+            results[id] = decide(id, user, ballots[id])
+        except Refusal as refusal:
+            results[id] = refusal
+        except Http404:
+            results[id] = Unknown()
+    return results
+
+
+def _decide_where_free(
+    run_ids: dict[UUID, UUID], ballots: Mapping[UUID, Ballot], user: User
+) -> dict[UUID, Decision | Refusal]:
+    """Leaves out the reviews whose runs are locked: to wait for one while holding others could deadlock."""
+    results: dict[UUID, Decision | Refusal] = {}
     with write_transaction():
-        run = lock_run(run_id)
-        review = Review.objects.get(pk=review_id)
-        _require_open(review, revision)
-        if outcome not in review.outcomes:
-            raise InvalidFields({"outcome": f"{outcome!r} is not one of: {', '.join(review.outcomes)}."})
-        edited, changes = apply_edits(review.data, data, review.editable)
-        decision = Decision.objects.create(
-            review=review, user=user, revision=review.revision, outcome=outcome, comment=comment, changes=changes
+        free = Run.objects.select_for_update(no_key=True, skip_locked=True).defer("input_ref")
+        runs = free.in_bulk(run_ids.values())
+        reviews = list(for_action(user).filter(pk__in=[id for id, run_id in run_ids.items() if run_id in runs]))
+        votes, verdicts = _votes_on(reviews), []
+        for review in reviews:
+            try:
+                verdicts.append(judge(review, votes[review.pk], user, ballots[review.pk]))
+            except Refusal as refusal:
+                results[review.pk] = refusal
+        _record(verdicts, runs)
+    return results | {verdict.review.pk: verdict.decision for verdict in verdicts}
+
+
+def _votes_on(reviews: Iterable[Review]) -> dict[UUID, list[Decision]]:
+    votes: dict[UUID, list[Decision]] = defaultdict(list)
+    if shared := [review for review in reviews if review.quorum > 1]:
+        for vote in Decision.objects.filter(review__in=shared, counts=True).select_related("user"):
+            votes[vote.review_id].append(vote)
+    return votes
+
+
+def _record(verdicts: Sequence[Verdict], runs: Mapping[UUID, Run]) -> None:
+    """The verdicts are one person's, with one outcome."""
+    if not verdicts:
+        return
+    if withdrawn := [vote.pk for verdict in verdicts for vote in verdict.withdrawn]:
+        Decision.objects.filter(pk__in=withdrawn).update(counts=False)
+    Decision.objects.bulk_create(verdict.decision for verdict in verdicts)
+    for verdict in verdicts:
+        if verdict.revised:
+            _revise(verdict, runs[verdict.review.run_id])
+    if undecided := [verdict.review.pk for verdict in verdicts if not verdict.closes]:
+        Review.objects.filter(pk__in=undecided).update(claimed_by=None)  # it is now the others' turn
+    if closing := [verdict for verdict in verdicts if verdict.closes]:
+        last = closing[0].decision
+        Review.objects.filter(pk__in=[verdict.review.pk for verdict in closing]).update(
+            status=ReviewStatus.DECIDED,
+            outcome=last.outcome,
+            decided_by=last.user,
+            closed_at=timezone.now(),
+            claimed_by=None,
         )
-        closing = {"data": edited, "revision": review.revision + 1} if changes else {}
-        Review.objects.filter(pk=review_id).update(
-            status=ReviewStatus.DECIDED, outcome=outcome, decided_by=user, closed_at=decision.created_at, **closing
-        )
-        told = {
-            "outcome": outcome,
-            "by": user.username,
-            "comment": comment,
-            "at": decision.created_at.isoformat(),
-            "edited": bool(changes),
-            "fields": {},
-            "votes": [],
-        }
-        waits.answer(run, review_id, {"decision": told, **({"data": edited} if changes else {})})
-        announce_reviews()
-    return decision
+    for verdict in closing:
+        waits.answer(runs[verdict.review.run_id], verdict.review.pk, _answer(verdict))
+    announce_reviews()
+
+
+def _revise(verdict: Verdict, run: Run) -> None:
+    review, columns = verdict.review, dict(verdict.revised)
+    if "data" in columns:
+        columns["search_text"] = search_text(review.title, columns["data"], review.facts)
+    Review.objects.filter(pk=review.pk).update(revision=F("revision") + 1, **columns)
+    vars(review).update(columns)
+    if not verdict.closes and any(vote.user_id != verdict.decision.user_id for vote in verdict.withdrawn):
+        notices.post(notices.CHANGED, run, [review])
+
+
+def _told(vote: Decision) -> dict[str, Json]:
+    at = vote.created_at.isoformat()
+    return {"outcome": vote.outcome, "by": vote.user.username, "comment": vote.comment, "at": at}
+
+
+def _answer(verdict: Verdict) -> dict[str, Json]:
+    review, decision = verdict.review, verdict.decision
+    votes = [_told(vote) for vote in verdict.votes]
+    told = {**_told(decision), "edited": review.is_edited, "fields": decision.answers, "votes": votes}
+    return {"decision": told, **({"data": review.data} if review.is_edited else {})}

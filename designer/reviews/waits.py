@@ -1,49 +1,124 @@
 """A review opens and closes with its wait, in the run's own transaction."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from uuid import UUID
 
 from django.utils import timezone
 
-from designer.common import live
-from designer.common.database import after_commit
-from designer.nodes.review_request import ReviewRequest
-from designer.reviews.models import Review, ReviewStatus
-from designer.runs.models import Run, RunStatus
+from designer.accounts.reviewers import find_groups, find_people
+from designer.common.errors import Refusal
+from designer.common.jsontext import storable_text
+from designer.nodes.review_request import Outcome, ReviewRequest
+from designer.reviews import notices, timers
+from designer.reviews.assignments import Assignment, require_enough_people
+from designer.reviews.changes import announce_reviews, note
+from designer.reviews.models import Action, Activity, Review, ReviewStatus
+from designer.reviews.search import search_text
+from designer.runs import waits
+from designer.runs.models import Run, RunStatus, Wait
 from designer.runs.waits import NewWait, WaitHandler
 
-
-def announce_reviews() -> None:
-    after_commit(lambda: live.announce_change("reviews"))
+_MAX_INSTRUCTIONS = 200_000
 
 
-def _review(run: Run, wait: NewWait) -> Review:
-    request = wait.request
-    assert isinstance(request, ReviewRequest)
-    return Review(
+def _new_review(run: Run, wait: NewWait, request: ReviewRequest) -> Review:
+    outcomes = [Outcome.model_construct(name=each) if isinstance(each, str) else each for each in request.outcomes]
+    review = Review(
         id=wait.id,
         run=run,
         workflow_id=run.workflow_id,
         node=wait.node,
-        tester_id=run.started_by_id if run.is_test else None,
-        title=request.title,
-        instructions=request.instructions,
+        visit=wait.visit,
+        barred_id=run.started_by_id if request.bars_starter else None,
+        quorum=request.quorum,
+        allows_bulk=request.allows_bulk,
+        priority=request.priority,
+        title=storable_text(request.title.strip(), 300) or "Please review",
+        outcomes=[outcome.model_dump() for outcome in outcomes],
+        editable=None if request.editable is None else list(request.editable),
+        search_text=search_text(request.title, request.data, request.facts),
+        fields=[field.model_dump() for field in request.fields],
+        instructions=storable_text(request.instructions, _MAX_INSTRUCTIONS),
+        facts=request.facts or {},
         data=request.data,
-        outcomes=[each if isinstance(each, str) else each.name for each in request.outcomes],
-        editable=request.editable,
     )
+    timers.start(review, request)
+    return review
+
+
+def _assign(review: Review, request: ReviewRequest) -> list[str]:
+    """Gives the names that matched nobody, as long as enough others did."""
+    people, unknown_people = find_people(list(request.people))
+    groups, unknown_groups = find_groups(list(request.groups))
+    unknown = unknown_people + unknown_groups
+    if unknown and not (people or groups):
+        raise Refusal(f"The review is assigned to nobody: no active reviewer or group is named {_listed(unknown)}.")
+    assignment = Assignment().plus(people, groups)
+    review.assignment = assignment.store()
+    require_enough_people(review, assignment)
+    if request.escalate_after is not None:
+        higher, missing = find_groups(list(request.escalate_to))
+        if not higher:
+            raise Refusal(f"The review would escalate to nobody: no group is named {_listed(missing or [''])}.")
+        review.escalate_to = [group.pk for group in higher]
+        unknown += missing
+    return unknown
+
+
+def _listed(names: list[str]) -> str:
+    return " or ".join(repr(name[:100]) for name in names[:10])
+
+
+def _give_to_tester(review: Review, run: Run) -> None:
+    """The real assignment has been checked, so that a test shows its faults; but the tester decides alone."""
+    assert run.started_by is not None
+    review.tester, review.barred, review.quorum = run.started_by, None, 1
+    review.assignment = Assignment().plus([run.started_by]).store()
+    review.remind_at = review.escalate_at = None
 
 
 class ReviewWaits(WaitHandler):
     def opened(self, run: Run, new: Sequence[NewWait]) -> None:
-        Review.objects.bulk_create(_review(run, wait) for wait in new)
+        reviews = []
+        for wait in new:
+            assert isinstance(wait.request, ReviewRequest)
+            review = _new_review(run, wait, wait.request)
+            try:
+                unknown = _assign(review, wait.request)
+            except Refusal as refusal:
+                waits.answer(run, wait.id, {"error": str(refusal)})
+                continue
+            if run.is_test:
+                _give_to_tester(review, run)
+            review.save(force_insert=True)
+            if unknown:
+                note(review, None, Action.ASSIGNED, f"No active reviewer or group is named {_listed(unknown)}.")
+            timers.schedule(review)
+            reviews.append(review)
+        notices.post(notices.WAITING, run, reviews)
         announce_reviews()
 
+    def due(self, run: Run, wait: Wait) -> None:
+        assert wait.due_at is not None
+        # The database's clock said that it is due, and this machine's may be behind.
+        timers.fire(run, Review.objects.get(pk=wait.pk), max(timezone.now(), wait.due_at))
+
     def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:
-        reason = ReviewStatus.RUN_FAILED if status == RunStatus.FAILED else ReviewStatus.RUN_CANCELLED
-        Review.objects.filter(pk__in=wait_ids).update(status=reason, closed_at=timezone.now())
+        failed = status == RunStatus.FAILED
+        reason = ReviewStatus.RUN_FAILED if failed else ReviewStatus.RUN_CANCELLED
+        Review.objects.filter(pk__in=wait_ids).update(status=reason, closed_at=timezone.now(), claimed_by=None)
+        text = "The run failed." if failed else "The run was cancelled."
+        Activity.objects.bulk_create(Activity(review_id=id, action=Action.CLOSED, text=text) for id in wait_ids)
         announce_reviews()
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
-        Review.objects.filter(pk__in=wait_ids).update(status=ReviewStatus.OPEN, closed_at=None)
-        announce_reviews()
+        reviews = list(Review.objects.filter(pk__in=wait_ids).defer("data", "facts", "instructions"))
+        for review in reviews:
+            # Nobody could answer while it was closed, so that time does not count against them.
+            timers.postpone(review, timezone.now() - review.closed_at if review.closed_at else timedelta())
+            review.status, review.closed_at = ReviewStatus.OPEN, None
+            review.save(update_fields=["status", "closed_at", *timers.COLUMNS])
+            note(review, None, Action.REOPENED, "The run was retried.")
+            timers.schedule(review)
+        notices.post(notices.WAITING, run, reviews)

@@ -382,6 +382,93 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/notices/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Where notices go. */
+        get: operations["notices_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/channels/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Add an outgoing webhook. Its address is never shown again. */
+        post: operations["notices_channels_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/channels/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Change an outgoing webhook. */
+        put: operations["notices_channels_update"];
+        post?: never;
+        /** @description Remove an outgoing webhook, with its messages. */
+        delete: operations["notices_channels_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/messages/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Recent messages, the newest first. */
+        get: operations["notices_messages_list"];
+        put?: never;
+        /** @description Send a test message. */
+        post: operations["notices_messages_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/messages/{id}/retry/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Send a failed message again. */
+        post: operations["notices_messages_retry_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/password-resets/": {
         parameters: {
             query?: never;
@@ -440,7 +527,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The reviews that you may see, the newest first. */
+        /** @description The reviews that you may see; the newest first, unless you choose an order. */
         get: operations["reviews_list"];
         put?: never;
         post?: never;
@@ -457,10 +544,62 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description A review with its data and decisions. */
+        /** @description A review with its data, decisions and history. */
         get: operations["reviews_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/{id}/assignment/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Give a review to other people and groups, by name. */
+        put: operations["reviews_assignment_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/{id}/claim/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Claim a review, so that colleagues leave it to you. */
+        post: operations["reviews_claim_create"];
+        /** @description Release a claim. */
+        delete: operations["reviews_claim_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/{id}/comments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Comment without deciding. */
+        post: operations["reviews_comments_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -476,8 +615,59 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Decide a review. */
+        /** @description Decide a review or, if several people must agree, vote on it. */
         post: operations["reviews_decisions_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/{id}/revisions/{revision}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A review's data as it was at one revision. */
+        get: operations["reviews_revisions_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/{id}/seen/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Note in the history that you have seen a revision. Reading alone never writes. */
+        post: operations["reviews_seen_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/assignees/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The first 50 people and groups that a review can be given to. */
+        get: operations["reviews_assignees_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -491,8 +681,76 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description How many reviews are waiting for you. */
+        /** @description How many reviews are waiting for you, are yours, and are your groups'. Counting stops at 10,000. */
         get: operations["reviews_count_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/decisions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Give many reviews one outcome. Each is decided or refused by itself. */
+        post: operations["reviews_decide_many"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/export/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The matching reviews as CSV, the oldest first: a line for each, or for each entry of their histories. */
+        get: operations["reviews_export_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/table/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same list with each review's data, for deciding in bulk. */
+        get: operations["reviews_table_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reviews/workflows/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The workflows in which you can see a review. */
+        get: operations["reviews_workflows_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1017,6 +1275,18 @@ export interface components {
             value: string;
             label: string;
         };
+        AskedField: {
+            name: string;
+            type: string;
+            required: boolean;
+            label: string;
+            help: string;
+            choices: string[];
+        };
+        Assignees: {
+            people: components["schemas"]["Person"][];
+            groups: components["schemas"]["GroupName"][];
+        };
         AuditEntry: {
             readonly id: number;
             user: components["schemas"]["Person"] | null;
@@ -1097,6 +1367,32 @@ export interface components {
             readonly status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
             readonly error: string | null;
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        BulkDecisionRequest: {
+            outcome: string;
+            comment?: string;
+            /** @description To the extra fields. */
+            answers?: {
+                [key: string]: unknown | null;
+            };
+            reviews: components["schemas"]["BulkItemRequest"][];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        BulkItemRequest: {
+            revision: number;
+            /** Format: uuid */
+            id: string;
+        };
+        BulkResult: {
+            /** Format: uuid */
+            id: string;
+            /** @description What a single decision would have been answered with. */
+            status: number;
+            detail: string;
+        };
+        BulkResults: {
+            results: components["schemas"]["BulkResult"][];
+        };
         Change: {
             field: string | null;
             before: unknown | null;
@@ -1110,6 +1406,14 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ClaimRequest: {
+            /**
+             * @description Even if a colleague has claimed it.
+             * @default false
+             */
+            take_over?: boolean;
+        };
         CronPreview: {
             in_words: string;
             times: string[];
@@ -1121,6 +1425,20 @@ export interface components {
             open_reviews: number;
             workflows: components["schemas"]["WorkflowFigures"][];
         };
+        DataDifference: {
+            /** @description Keys and list positions. */
+            path: unknown[];
+            /**
+             * @description * `added` - added
+             *     * `removed` - removed
+             *     * `changed` - changed
+             * @enum {string}
+             */
+            change: "added" | "removed" | "changed";
+            before: unknown | null;
+            after: unknown | null;
+            pieces: components["schemas"]["TextPiece"][];
+        };
         Decision: {
             readonly id: number;
             /** Format: uuid */
@@ -1129,7 +1447,14 @@ export interface components {
             readonly outcome: string;
             readonly comment: string;
             changes: components["schemas"]["Change"][];
+            /** @description To the review's extra fields. */
+            answers: {
+                [key: string]: unknown;
+            };
             readonly revision: number;
+            /** @default true */
+            readonly counts: boolean;
+            readonly in_bulk: boolean;
             /** Format: date-time */
             readonly created_at: string;
         };
@@ -1281,6 +1606,32 @@ export interface components {
             readonly id: number;
             name: string;
         };
+        HistoryEntry: {
+            /** Format: date-time */
+            at: string;
+            user: components["schemas"]["Person"] | null;
+            /**
+             * @description * `assigned` - assigned
+             *     * `seen` - seen
+             *     * `claimed` - claimed
+             *     * `released` - released
+             *     * `reassigned` - reassigned
+             *     * `commented` - commented
+             *     * `reminded` - reminded
+             *     * `escalated` - escalated
+             *     * `stranded` - stranded
+             *     * `closed` - closed
+             *     * `reopened` - reopened
+             *     * `decided` - decided
+             * @enum {string}
+             */
+            action: "assigned" | "seen" | "claimed" | "released" | "reassigned" | "commented" | "reminded" | "escalated" | "stranded" | "closed" | "reopened" | "decided";
+            text: string;
+            /** @description Of the data that this person saw. */
+            revision: number | null;
+            decision: number | null;
+            differences: components["schemas"]["DataDifference"][];
+        };
         InputField: {
             name: string;
             /**
@@ -1405,11 +1756,19 @@ export interface components {
             version?: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewCommentRequest: {
+            text: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewDecisionRequest: {
             outcome: string;
+            comment?: string;
+            /** @description To the extra fields. */
+            answers?: {
+                [key: string]: unknown | null;
+            };
             /** @description The edited fields. */
             data?: unknown | null;
-            comment?: string;
             /** @description Refuse if the data has changed since. */
             revision?: number;
         };
@@ -1559,6 +1918,63 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NoticeChannel: {
+            /** Format: uuid */
+            readonly id: string;
+            name: string;
+            readonly host: string;
+            kinds: string[];
+            /** @description Only this group's reviews. */
+            group?: string | null;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NoticeChannelRequest: {
+            name: string;
+            /** @description Kept when left out. */
+            url?: string;
+            kinds: string[];
+            /** @description Only this group's reviews. */
+            group?: string | null;
+        };
+        NoticeKind: {
+            name: string;
+            label: string;
+        };
+        NoticeMessage: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly to: string;
+            readonly subject: string;
+            /**
+             * @description * `pending` - Pending
+             *     * `sent` - Sent
+             *     * `failed` - Failed
+             * @enum {string}
+             */
+            readonly status: "pending" | "sent" | "failed";
+            readonly attempts: number;
+            readonly error: string;
+            /** Format: date-time */
+            readonly send_at: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        NoticeSetup: {
+            mail_server: string;
+            people_without_email: number;
+            link_base: string;
+            kinds: components["schemas"]["NoticeKind"][];
+            channels: components["schemas"]["NoticeChannel"][];
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NoticeTrialRequest: {
+            /**
+             * Format: uuid
+             * @description Without one, an e-mail to you.
+             */
+            channel?: string;
+        };
         PaginatedAuditEntryList: {
             /**
              * Format: uri
@@ -1597,6 +2013,32 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["BatchRow"][];
+        };
+        PaginatedNoticeMessageList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["NoticeMessage"][];
+        };
+        PaginatedReviewRowList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["ReviewRow"][];
         };
         PaginatedReviewSummaryList: {
             /**
@@ -1743,6 +2185,12 @@ export interface components {
             /** @description Refuse if the draft has been saved since. */
             revision?: number;
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ReassignmentRequest: {
+            people?: string[];
+            groups?: string[];
+            comment?: string;
+        };
         Receipt: {
             /** Format: uuid */
             id: string;
@@ -1790,31 +2238,141 @@ export interface components {
             readonly workflow: string;
             workflow_name: string;
             readonly title: string;
-            outcomes: string[];
+            readonly outcomes: string[];
+            /**
+             * @description * `low` - low
+             *     * `normal` - normal
+             *     * `high` - high
+             *     * `urgent` - urgent
+             * @enum {string}
+             */
+            priority: "low" | "normal" | "high" | "urgent";
+            readonly quorum: number;
             /**
              * @description * `open` - Open
              *     * `decided` - Decided
+             *     * `timed_out` - Timed Out
              *     * `cancelled` - Run Cancelled
              *     * `failed` - Run Failed
              * @enum {string}
              */
-            readonly status: "open" | "decided" | "cancelled" | "failed";
+            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed";
             readonly revision: number;
             readonly outcome: string | null;
+            readonly outcome_label: string;
             decided_by: components["schemas"]["Person"] | null;
+            claimed_by: components["schemas"]["Person"] | null;
             readonly is_test: boolean;
+            /** @description You are expected to act on it now. */
+            is_waiting: boolean;
             /** Format: date-time */
             readonly created_at: string;
             /** Format: date-time */
+            readonly due_at: string | null;
+            /** Format: date-time */
             readonly closed_at: string | null;
+            choices: components["schemas"]["ReviewChoice"][];
             readonly instructions: string;
+            readonly instructions_html: string;
             data: unknown | null;
+            facts: {
+                [key: string]: unknown;
+            };
             /** @description Null: every field. */
             editable: string[] | null;
+            asks: components["schemas"]["AskedField"][];
+            answers: {
+                [key: string]: unknown;
+            };
+            readonly allows_bulk: boolean;
+            /** @description Null: any reviewer. */
+            readonly assignees: components["schemas"]["Assignees"] | null;
+            readonly may: components["schemas"]["ReviewRights"];
             decisions: components["schemas"]["Decision"][];
+            readonly history: components["schemas"]["HistoryEntry"][];
+            /** @description Null on the first round. */
+            readonly rounds: components["schemas"]["Rounds"] | null;
+        };
+        ReviewChoice: {
+            name: string;
+            label: string;
+            needs_comment: boolean;
+            needs_fields: boolean;
+            veto: boolean;
         };
         ReviewCount: {
+            /** @description Waiting for you to act. */
             open: number;
+            mine: number;
+            groups: number;
+        };
+        ReviewRevision: {
+            revision: number;
+            data: unknown | null;
+        };
+        ReviewRights: {
+            decide: boolean;
+            claim: boolean;
+            release: boolean;
+            reassign: boolean;
+            /** @description Why you cannot decide. */
+            why_not: string;
+        };
+        ReviewRow: {
+            /** Format: uuid */
+            readonly id: string;
+            /** Format: uuid */
+            readonly run: string;
+            readonly node: string;
+            /** Format: uuid */
+            readonly workflow: string;
+            workflow_name: string;
+            readonly title: string;
+            readonly outcomes: string[];
+            /**
+             * @description * `low` - low
+             *     * `normal` - normal
+             *     * `high` - high
+             *     * `urgent` - urgent
+             * @enum {string}
+             */
+            priority: "low" | "normal" | "high" | "urgent";
+            readonly quorum: number;
+            /**
+             * @description * `open` - Open
+             *     * `decided` - Decided
+             *     * `timed_out` - Timed Out
+             *     * `cancelled` - Run Cancelled
+             *     * `failed` - Run Failed
+             * @enum {string}
+             */
+            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed";
+            readonly revision: number;
+            readonly outcome: string | null;
+            readonly outcome_label: string;
+            decided_by: components["schemas"]["Person"] | null;
+            claimed_by: components["schemas"]["Person"] | null;
+            readonly is_test: boolean;
+            /** @description You are expected to act on it now. */
+            is_waiting: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly due_at: string | null;
+            /** Format: date-time */
+            readonly closed_at: string | null;
+            choices: components["schemas"]["ReviewChoice"][];
+            asks: components["schemas"]["AskedField"][];
+            readonly allows_bulk: boolean;
+            data?: unknown | null;
+            facts?: {
+                [key: string]: unknown;
+            };
+            answers: {
+                [key: string]: unknown;
+            };
+            /** @description Its data is left out. */
+            is_too_large: boolean;
         };
         ReviewSummary: {
             /** Format: uuid */
@@ -1826,23 +2384,59 @@ export interface components {
             readonly workflow: string;
             workflow_name: string;
             readonly title: string;
-            outcomes: string[];
+            readonly outcomes: string[];
+            /**
+             * @description * `low` - low
+             *     * `normal` - normal
+             *     * `high` - high
+             *     * `urgent` - urgent
+             * @enum {string}
+             */
+            priority: "low" | "normal" | "high" | "urgent";
+            readonly quorum: number;
             /**
              * @description * `open` - Open
              *     * `decided` - Decided
+             *     * `timed_out` - Timed Out
              *     * `cancelled` - Run Cancelled
              *     * `failed` - Run Failed
              * @enum {string}
              */
-            readonly status: "open" | "decided" | "cancelled" | "failed";
+            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed";
             readonly revision: number;
             readonly outcome: string | null;
+            readonly outcome_label: string;
             decided_by: components["schemas"]["Person"] | null;
+            claimed_by: components["schemas"]["Person"] | null;
             readonly is_test: boolean;
+            /** @description You are expected to act on it now. */
+            is_waiting: boolean;
             /** Format: date-time */
             readonly created_at: string;
             /** Format: date-time */
+            readonly due_at: string | null;
+            /** Format: date-time */
             readonly closed_at: string | null;
+        };
+        ReviewedWorkflow: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+        };
+        Round: {
+            number: number;
+            /** Format: uuid */
+            id: string;
+            readonly outcome_label: string;
+            decided_by: components["schemas"]["Person"] | null;
+            /** Format: date-time */
+            closed_at: string;
+            comments: components["schemas"]["HistoryEntry"][];
+        };
+        Rounds: {
+            number: number;
+            earlier: components["schemas"]["Round"][];
+            differences: components["schemas"]["DataDifference"][];
         };
         Run: {
             /** Format: uuid */
@@ -1982,6 +2576,10 @@ export interface components {
             user: components["schemas"]["User"] | null;
             needs_first_admin: boolean;
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        SightingRequest: {
+            revision: number;
+        };
         SignInOptions: {
             /** @description The provider's name, if one is set up. */
             single_sign_on: string | null;
@@ -2024,6 +2622,16 @@ export interface components {
             document: components["schemas"]["Document"];
             /** @description Such as "A model connection". */
             needs: string[];
+        };
+        TextPiece: {
+            /**
+             * @description * `same` - same
+             *     * `removed` - removed
+             *     * `added` - added
+             * @enum {string}
+             */
+            change: "same" | "removed" | "added";
+            text: string;
         };
         Token: {
             /** Format: uuid */
@@ -2889,6 +3497,160 @@ export interface operations {
             };
         };
     };
+    notices_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticeSetup"];
+                };
+            };
+        };
+    };
+    notices_channels_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoticeChannelRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticeChannel"];
+                };
+            };
+        };
+    };
+    notices_channels_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoticeChannelRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticeChannel"];
+                };
+            };
+        };
+    };
+    notices_channels_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    notices_messages_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedNoticeMessageList"];
+                };
+            };
+        };
+    };
+    notices_messages_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NoticeTrialRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticeMessage"];
+                };
+            };
+        };
+    };
+    notices_messages_retry_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     password_resets_create: {
         parameters: {
             query?: never;
@@ -2972,17 +3734,51 @@ export interface operations {
                 cursor?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
+                outcome?: string;
+                /**
+                 * @description * `low` - low
+                 *     * `normal` - normal
+                 *     * `high` - high
+                 *     * `urgent` - urgent
+                 */
+                priority?: "low" | "normal" | "high" | "urgent";
                 run?: string;
+                search?: string;
+                /** @description Asked at or after. */
+                since?: string;
+                /**
+                 * @description * `newest` - newest
+                 *     * `oldest` - oldest
+                 *     * `due` - due
+                 *     * `priority` - priority
+                 */
+                sort?: "newest" | "oldest" | "due" | "priority";
+                /** @description A batch or a trigger. */
+                source?: string;
                 /**
                  * @description closed: any but open
                  *
                  *     * `open` - open
                  *     * `decided` - decided
+                 *     * `timed_out` - timed_out
                  *     * `cancelled` - cancelled
                  *     * `failed` - failed
                  *     * `closed` - closed
                  */
-                status?: "open" | "decided" | "cancelled" | "failed" | "closed";
+                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "closed";
+                /** @description Asked before. */
+                until?: string;
+                /**
+                 * @description One of the inbox's tabs.
+                 *
+                 *     * `todo` - todo
+                 *     * `mine` - mine
+                 *     * `groups` - groups
+                 *     * `done` - done
+                 *     * `all` - all
+                 */
+                view?: "todo" | "mine" | "groups" | "done" | "all";
+                workflow?: string;
             };
             header?: never;
             path?: never;
@@ -3021,6 +3817,146 @@ export interface operations {
             };
         };
     };
+    reviews_assignment_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReassignmentRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reviews_claim_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ClaimRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reviews_claim_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reviews_comments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCommentRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     reviews_decisions_create: {
         parameters: {
             query?: never;
@@ -3052,12 +3988,87 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
             409: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reviews_revisions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                revision: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewRevision"];
+                };
+            };
+        };
+    };
+    reviews_seen_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SightingRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    reviews_assignees_retrieve: {
+        parameters: {
+            query?: {
+                search?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignees"];
                 };
             };
         };
@@ -3077,6 +4088,187 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReviewCount"];
+                };
+            };
+        };
+    };
+    reviews_decide_many: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkDecisionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkResults"];
+                };
+            };
+        };
+    };
+    reviews_export_retrieve: {
+        parameters: {
+            query?: {
+                outcome?: string;
+                /**
+                 * @description * `low` - low
+                 *     * `normal` - normal
+                 *     * `high` - high
+                 *     * `urgent` - urgent
+                 */
+                priority?: "low" | "normal" | "high" | "urgent";
+                /**
+                 * @description * `reviews` - reviews
+                 *     * `history` - history
+                 */
+                rows?: "reviews" | "history";
+                run?: string;
+                search?: string;
+                /** @description Asked at or after. */
+                since?: string;
+                /**
+                 * @description * `newest` - newest
+                 *     * `oldest` - oldest
+                 *     * `due` - due
+                 *     * `priority` - priority
+                 */
+                sort?: "newest" | "oldest" | "due" | "priority";
+                /** @description A batch or a trigger. */
+                source?: string;
+                /**
+                 * @description closed: any but open
+                 *
+                 *     * `open` - open
+                 *     * `decided` - decided
+                 *     * `timed_out` - timed_out
+                 *     * `cancelled` - cancelled
+                 *     * `failed` - failed
+                 *     * `closed` - closed
+                 */
+                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "closed";
+                /** @description Asked before. */
+                until?: string;
+                /**
+                 * @description One of the inbox's tabs.
+                 *
+                 *     * `todo` - todo
+                 *     * `mine` - mine
+                 *     * `groups` - groups
+                 *     * `done` - done
+                 *     * `all` - all
+                 */
+                view?: "todo" | "mine" | "groups" | "done" | "all";
+                workflow?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+        };
+    };
+    reviews_table_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                outcome?: string;
+                /**
+                 * @description * `low` - low
+                 *     * `normal` - normal
+                 *     * `high` - high
+                 *     * `urgent` - urgent
+                 */
+                priority?: "low" | "normal" | "high" | "urgent";
+                run?: string;
+                search?: string;
+                /** @description Asked at or after. */
+                since?: string;
+                /**
+                 * @description * `newest` - newest
+                 *     * `oldest` - oldest
+                 *     * `due` - due
+                 *     * `priority` - priority
+                 */
+                sort?: "newest" | "oldest" | "due" | "priority";
+                /** @description A batch or a trigger. */
+                source?: string;
+                /**
+                 * @description closed: any but open
+                 *
+                 *     * `open` - open
+                 *     * `decided` - decided
+                 *     * `timed_out` - timed_out
+                 *     * `cancelled` - cancelled
+                 *     * `failed` - failed
+                 *     * `closed` - closed
+                 */
+                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "closed";
+                /** @description Asked before. */
+                until?: string;
+                /**
+                 * @description One of the inbox's tabs.
+                 *
+                 *     * `todo` - todo
+                 *     * `mine` - mine
+                 *     * `groups` - groups
+                 *     * `done` - done
+                 *     * `all` - all
+                 */
+                view?: "todo" | "mine" | "groups" | "done" | "all";
+                workflow?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedReviewRowList"];
+                };
+            };
+        };
+    };
+    reviews_workflows_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewedWorkflow"][];
                 };
             };
         };

@@ -1,0 +1,99 @@
+"""Notices wait here until a burst of them is over, and then become one message for each person and channel."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import chain
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Max, Min, Q, QuerySet
+from django.utils import timezone
+
+from designer.accounts.models import User
+from designer.common.database import write_transaction
+from designer.common.statements import insert_rows
+from designer.notices import kinds
+from designer.notices.digests import digest_of
+from designer.notices.kinds import Item, Kind
+from designer.notices.models import Channel, Message, Notice
+from designer.runs import sweep
+from designer.runs.models import HAS_WORK, Run
+
+QUIET = timedelta(seconds=2)
+QUIET_BETWEEN_TIMERS = timedelta(seconds=30)
+LONGEST_HOLD = timedelta(minutes=1)
+LONGEST_HOLD_FOR_SOURCE = timedelta(minutes=15)
+_BURSTS_PER_ROUND = 20
+_CHUNK = 2000
+
+
+def post(kind: Kind, run: Run, subject_ids: Sequence[UUID]) -> None:
+    """Call it inside the transaction that makes the change. A test tells nobody."""
+    if run.is_test or not subject_ids:
+        return
+    root = run if run.root_id is None else Run.objects.only("workflow", "source_id", "window").get(pk=run.root_id)
+    source_id = root.source_id if root.source_id and root.window else run.root_id
+    shared = {"kind": kind.name, "workflow_id": root.workflow_id, "source_id": source_id}
+    insert_rows([Notice(subject_id=id, **shared) for id in subject_ids])
+
+
+def _is_at_work(source_id: UUID) -> bool:
+    busy = Run.objects.filter(status__in=HAS_WORK)
+    started = Run.objects.filter(source_id=source_id).values("pk")
+    return busy.filter(Q(source_id=source_id) | Q(root_id=source_id) | Q(root_id__in=started)).exists()
+
+
+def _is_over(kind: Kind, source_id: UUID | None, first: datetime, last: datetime) -> bool:
+    now = timezone.now()
+    if source_id is None:
+        return now - last >= QUIET or now - first >= LONGEST_HOLD
+    if now - first >= LONGEST_HOLD_FOR_SOURCE:
+        return True
+    return now - last >= (QUIET_BETWEEN_TIMERS if kind.is_timed else QUIET) and not _is_at_work(source_id)
+
+
+def gather() -> float:
+    """For the sweep."""
+    bursts = Notice.objects.filter(kind__in=list(kinds.registry)).values_list("kind", "workflow", "source_id")
+    written = 0
+    for name, workflow_id, source_id, first, last in list(bursts.annotate(Min("created_at"), Max("created_at"))):
+        if _is_over(kinds.registry[name], source_id, first, last):
+            _write_messages(
+                kinds.registry[name], Notice.objects.filter(kind=name, workflow=workflow_id, source_id=source_id)
+            )
+            if (written := written + 1) == _BURSTS_PER_ROUND:
+                return 0.05
+    return sweep.INTERVAL
+
+
+def _write_messages(kind: Kind, burst: QuerySet[Notice]) -> None:
+    """The reading is done first, so that a long burst does not keep other writers waiting."""
+    notices = dict(burst.order_by("pk").values_list("pk", "subject_id"))
+    workflow_name = burst.values_list("workflow__name", flat=True).first()
+    if not notices or workflow_name is None:
+        return
+    messages = _messages(kind, workflow_name, list(dict.fromkeys(notices.values())))
+    ids = list(notices)
+    with write_transaction():
+        # Whichever worker removes the oldest notice sends the burst.
+        if Notice.objects.filter(pk=ids[0]).delete()[0]:
+            for start in range(1, len(ids), _CHUNK):
+                Notice.objects.filter(pk__in=ids[start : start + _CHUNK]).delete()
+            Message.objects.bulk_create(messages)
+
+
+def _messages(kind: Kind, workflow_name: str, subject_ids: list[UUID]) -> list[Message]:
+    channels = [channel for channel in Channel.objects.defer("url") if kind.name in channel.kinds]
+    if not (channels or settings.EMAIL_HOST):
+        return []
+    chunks = (subject_ids[start : start + _CHUNK] for start in range(0, len(subject_ids), _CHUNK))
+    addressed: dict[User | Channel, list[Item]] = defaultdict(list)
+    for item in chain.from_iterable(map(kind.items, chunks)):
+        for user in item.people:
+            if settings.EMAIL_HOST and user.email and user.is_active:
+                addressed[user].append(item)
+        for channel in channels:
+            if channel.group_id is None or channel.group_id in item.group_ids:
+                addressed[channel].append(item)
+    return [digest_of(kind, workflow_name, items).message_to(to) for to, items in addressed.items()]

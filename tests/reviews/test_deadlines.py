@@ -1,0 +1,95 @@
+"""Deadlines, reminders and escalation."""
+
+import time
+from datetime import UTC, datetime
+
+from tests.support.documents import approval, document, node
+from tests.support.processes import eventually
+from tests.support.remote import reply
+from tests.support.reviewing import actions, ask, path_of, posting, reporting, staff, together
+
+
+def due_time(review):
+    return datetime.fromisoformat(review["due_at"])
+
+
+def wait_for_the_clock(moment, early=0.0):
+    time.sleep(max(0, (moment - datetime.now(UTC)).total_seconds() - early))
+
+
+def test_silence_leaves_by_the_timeout_port_without_the_unapproved_edit(stepwell):
+    run, review = ask(stepwell, {"total": 9}, deadline=3, quorum=2)
+    stepwell.reviewer.decide(review, data={"total": 900})
+    (output,) = stepwell.designer.until(run, "succeeded")["outputs"]
+    assert (output["value"], output["decision"]["outcome"], output["decision"]["by"]) == ({"total": 9}, "timeout", None)
+    assert stepwell.colleague.decide(review, status=409)["status"] == "timed_out"
+
+
+def test_an_unconnected_timeout_fails_the_run_and_retry_asks_again(single):
+    run = single.designer.until(single.designer.run(approval(deadline=0.1), 1), "failed")
+    assert ("timeout port leads nowhere" in run["error"], run["outputs"]) == (True, [])
+    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/")
+    eventually(lambda: len(single.reviewer.reviews(run, "timed_out")) == 2)
+
+
+def test_a_decision_at_the_moment_of_the_deadline_has_one_winner(stepwell):
+    workflow = stepwell.designer.publish(reporting(deadline=2))
+
+    def race(early):
+        run = stepwell.designer.start(workflow)
+        (review,) = stepwell.reviewer.read(f"/api/reviews/?run={run['id']}")["results"]
+        wait_for_the_clock(due_time(review), early)
+        status = posting(stepwell.reviewer, review, "approve")().status_code
+        (output,) = stepwell.designer.until(run, "succeeded")["outputs"]
+        return status, output["decision"]["outcome"], stepwell.reviewer.read(path_of(review))["status"]
+
+    results = together(*(lambda early=early: race(early) for early in (1, 0.2, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0)))
+    assert set(results) <= {(201, "approve", "decided"), (409, "timeout", "timed_out")}
+    assert results[-1][0] == 409
+
+
+def test_reminders_repeat_and_escalation_adds_a_group_and_ends_a_claim(stepwell):
+    people = staff(stepwell)
+    settings = {"groups": ["Accounts"], "remind_every": 1, "escalate_after": 3, "escalate_to": ["Managers"]}
+    run, review = ask(stepwell, **settings)
+    people.clerk.expect(204, "POST", path_of(review, "claim"), {})
+    assert people.controller.reviews(run) == []
+    eventually(lambda: people.controller.reviews(run))
+    eventually(lambda: actions(people.clerk, review).count((None, "reminded")) >= 2)
+    assert actions(people.clerk, review).count((None, "escalated")) == 1
+    people.controller.decide(review)
+    assert stepwell.designer.settle(run)["outputs"][0]["decision"]["by"] == "controller"
+
+
+def test_the_time_that_a_run_spent_failed_is_added_to_the_deadline(single, remote):
+    gate = remote.hold("/pay", reply(status=400))
+    nodes = {"check": node("review", deadline=600), "pay": node("http", url=f"{remote.url}/pay")}
+    run = single.designer.run(document("start > check:approve > done; start > pay", **nodes), 1, wait=0)
+    (before,) = eventually(lambda: single.reviewer.reviews(run))
+    gate.set()
+    single.designer.until(run, "failed")
+    remote.script("/pay", reply())
+    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/?wait=20")
+    assert due_time(*single.reviewer.reviews(run)) > due_time(before)
+    assert actions(single.reviewer, before) == [(None, "closed"), (None, "reopened")]
+
+
+def test_state_votes_and_deadlines_outlive_the_workers(own_cluster):
+    designer, reviewer = own_cluster.designer, own_cluster.reviewer
+    nodes = {
+        "keep": node("variables", changes=[{"name": "items", "value": "{{ input }}"}]),
+        "check": node("review", quorum=2),
+        "done": node("output", value="{% for item in vars.items %}{{ item.n }};{% endfor %}"),
+    }
+    patient = designer.run(document("start > keep > check:approve > done", **nodes), [{"n": 2**53 + 1}, {"n": 0.5}])
+    (shared,) = reviewer.reviews(patient)
+    reviewer.decide(shared)
+    hurried, review = ask(own_cluster, deadline=2)
+    own_cluster.worker.kill()
+
+    wait_for_the_clock(due_time(review))
+    assert reviewer.decide(review, status=409)["status"] == "timed_out"
+    own_cluster.colleague.decide(shared)
+    own_cluster.start_worker()
+    assert designer.until(patient, "succeeded")["outputs"] == [f"{2**53 + 1};0.5;"]
+    assert designer.until(hurried, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"

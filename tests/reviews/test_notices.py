@@ -1,0 +1,215 @@
+"""Notices by e-mail and webhook, with a real mail server and a web service on loopback."""
+
+import email
+import email.policy
+import re
+from uuid import uuid4
+
+import pytest
+from aiosmtpd.controller import Controller
+
+from tests.support.client import Client
+from tests.support.deployments import PASSWORD, Cluster, SingleProcess
+from tests.support.documents import document, node
+from tests.support.processes import eventually, free_port
+from tests.support.remote import reply
+from tests.support.reviewing import ask, change_user, path_of, reporting, staff
+from tests.support.services import Redis
+
+MESSAGES = "/api/notices/messages/"
+
+
+class Mailbox:
+    def __init__(self):
+        self.mails, self.refusals = [], []
+
+    async def handle_DATA(self, server, session, envelope):
+        if self.refusals:
+            return self.refusals.pop()
+        self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+    def about(self, mark):
+        return [mail for mail in self.mails if mark in mail["Subject"]]
+
+    def wait_for(self, mark, count=1):
+        eventually(lambda: len(self.about(mark)) >= count, timeout=60)
+        return self.about(mark)
+
+
+@pytest.fixture(scope="module")
+def mailbox():
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=30)
+    server.start()
+    server.handler.url = f"smtp://127.0.0.1:{server.port}"
+    yield server.handler
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def mailing(tmp_path_factory, mailbox):
+    with SingleProcess(tmp_path_factory.mktemp("mailing"), STEPWELL_EMAIL_URL=mailbox.url) as deployment:
+        staff(deployment)
+        for name in ("admin", "designer"):
+            change_user(deployment, getattr(deployment, name), email=f"{name}@example.com")
+        yield deployment
+        assert "Traceback" not in deployment.logs()
+
+
+@pytest.fixture
+def mark():
+    return uuid4().hex[:8]
+
+
+@pytest.fixture
+def add_channel(mailing, remote):
+    added = []
+
+    def add(path="/hook", **more):
+        body = {"name": "Slack", "url": remote.url + path, "kinds": ["review.waiting", "run.failed"], **more}
+        added.append(mailing.admin.expect(201, "POST", "/api/notices/channels/", body))
+        return added[-1]
+
+    yield add
+    for channel in added:
+        mailing.admin.expect(204, "DELETE", f"/api/notices/channels/{channel['id']}/")
+
+
+def recipients(mails):
+    return sorted(mail["To"].partition("@")[0] for mail in mails)
+
+
+def message_with(deployment, status, **wanted):
+    def find():
+        messages = deployment.admin.read(MESSAGES)["results"]
+        return next((each for each in messages if {**wanted, "status": status}.items() <= each.items()), None)
+
+    return eventually(find)
+
+
+def test_assignees_are_told_and_following_the_links_changes_nothing(mailing, mailbox, mark):
+    _, review = ask(mailing, f"{mark}\r\nBcc: other@example.com", title="{{ input }}", groups=["Accounts"])
+    mails = mailbox.wait_for(mark, 3)
+    assert recipients(mails) == ["auditor", "bookkeeper", "clerk"]
+    assert (mails[0]["Subject"], mails[0]["Bcc"]) == (f"Review needed: {mark} Bcc: other@example.com", None)
+
+    links = re.findall(r"http://\S+", mails[0].get_content())
+    assert links == [f"{mailing.url}/inbox/{review['id']}"]
+    signed_in = Client(mailing.url).sign_in("clerk", PASSWORD)
+    before = signed_in.read(path_of(review))
+    for client in (Client(mailing.url), signed_in):
+        for method in ("GET", "HEAD"):
+            assert client.request(method, links[0]).status_code == 200
+            assert client.request(method, path_of(review, "decisions") + "?outcome=approve").status_code in (401, 405)
+    assert signed_in.read(path_of(review)) == before
+
+
+def test_tests_of_drafts_tell_nobody_and_a_failed_run_tells_the_owner(mailing, mailbox, mark):
+    failing = {**document("start > step", step=node("fail", message="No stock")), "name": f"Orders {mark}"}
+    for draft in (reporting(title=mark, groups=["Accounts"]), failing):
+        mailing.designer.start(mailing.designer.create(draft), test=True)
+    run = mailing.admin.start(mailing.designer.publish(failing))
+    message_with(mailing, "sent", subject=f"Run failed: Orders {mark}")
+    assert len([each for each in mailing.admin.read(MESSAGES)["results"] if mark in each["subject"]]) == 1
+    (mail,) = mailbox.about(mark)
+    assert recipients([mail]) == ["designer"]
+    assert "step: No stock" in mail.get_content() and f"/runs/{run['id']}" in mail.get_content()
+
+
+def test_reminders_skip_those_who_voted_and_escalation_reaches_the_new_group(mailing, mailbox, mark):
+    settings = {"remind_every": 4, "escalate_after": 4, "escalate_to": ["Managers"]}
+    _, review = ask(mailing, title=mark, people=["clerk", "auditor"], quorum=2, **settings)
+    staff(mailing).clerk.decide(review)
+    assert recipients(mailbox.wait_for(f"Escalated: {mark}", 2)) == ["auditor", "controller"]
+    assert set(recipients(mailbox.wait_for(f"Reminder: {mark}", 2))) == {"auditor", "controller"}
+    staff(mailing).auditor.decide(review)
+
+
+def test_a_voter_hears_when_an_edit_resets_their_vote(mailing, mailbox, mark):
+    _, review = ask(mailing, 1, title=mark, people=["clerk", "auditor"], quorum=2)
+    staff(mailing).clerk.decide(review)
+    staff(mailing).auditor.decide(review, data=2)
+    assert recipients(mailbox.wait_for(f"decide again: {mark}")) == ["clerk"]
+
+
+def test_a_mail_that_the_server_puts_off_is_sent_again(mailing, mailbox):
+    mailbox.refusals.append("451 Try later")
+    sent = mailing.admin.expect(201, "POST", MESSAGES, {})
+    message_with(mailing, "sent", id=sent["id"])
+    assert (mailbox.refusals, recipients(mailbox.about("will arrive here"))) == ([], ["admin"])
+
+
+def test_a_channel_gets_inert_slack_text_with_retries_under_one_key(mailing, remote, add_channel):
+    remote.script("/hook", reply(status=500), reply(status=429), reply())
+    add_channel()
+    add_channel("/managers", group="Managers")
+    _, review = ask(mailing, "<!channel> & @here", title="{{ input }}", people=["reviewer"])
+    message_with(mailing, "sent", to="Slack", attempts=3)
+    assert [call.path for call in remote.calls] == ["/hook"] * 3
+    assert len({call.headers["Idempotency-Key"] for call in remote.calls}) == 1
+    assert remote.calls[-1].json["text"] == (
+        f"Review needed in Test\n• <{mailing.url}/inbox/{review['id']}|&lt;!channel&gt; &amp; @\u200bhere>"
+    )
+
+
+def test_a_refused_message_is_shown_and_can_be_sent_again_and_the_address_stays_secret(mailing, remote, add_channel):
+    remote.script("/hush", reply(status=404), reply())
+    channel = add_channel("/hush")
+    changed = {"name": "Renamed", "kinds": ["run.failed"]}
+    mailing.admin.expect(200, "PUT", f"/api/notices/channels/{channel['id']}/", changed)
+    sent = mailing.admin.expect(201, "POST", MESSAGES, {"channel": channel["id"]})
+    assert message_with(mailing, "failed", id=sent["id"], to="Renamed")["error"] == "127.0.0.1 answered 404 Not Found."
+    assert "hush" not in mailing.admin.get("/api/notices/").text + mailing.admin.get(MESSAGES).text + mailing.logs()
+    mailing.admin.expect(204, "POST", f"{MESSAGES}{sent['id']}/retry/")
+    message_with(mailing, "sent", id=sent["id"])
+    mailing.admin.expect(409, "POST", f"{MESSAGES}{sent['id']}/retry/")
+
+
+def test_a_channel_cannot_reach_a_private_host_that_is_not_allowed(tmp_path, remote):
+    with SingleProcess(tmp_path, STEPWELL_ALLOW_HOSTS="") as closed:
+        body = {"name": "Inside", "url": remote.url, "kinds": ["run.failed"]}
+        channel = closed.admin.expect(201, "POST", "/api/notices/channels/", body)
+        closed.admin.expect(201, "POST", MESSAGES, {"channel": channel["id"]})
+        assert "STEPWELL_ALLOW_HOSTS" in message_with(closed, "failed")["error"]
+        assert "STEPWELL_EMAIL_URL" in closed.admin.expect(400, "POST", MESSAGES, {})["detail"]
+    assert remote.calls == []
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"url": "ftp://a.test"}, {"url": "http://[a"}, {"kinds": ["other"]}, {"group": "None"}]
+)
+def test_a_wrong_channel_is_refused_at_its_field(single, wrong):
+    body = {"name": "Slack", "url": "http://127.0.0.1/hook", "kinds": ["run.failed"], **wrong}
+    assert single.admin.expect(400, "POST", "/api/notices/channels/", body)["fields"].keys() == wrong.keys()
+
+
+_START_BATCH = """
+from uuid import uuid4
+from designer.runs import control, windows
+from designer.workflows.models import Workflow
+workflow, batch = Workflow.objects.get(pk={workflow!r}), uuid4()
+windows.set_size("batch", 8)
+columns = dict(source_id=batch, window="batch")
+control.launch([control.prepare(workflow.pk, workflow.published_id, n, position=n, **columns) for n in range(500)])
+"""
+
+
+def test_a_batch_of_500_sends_one_digest_however_slow_its_rows_and_many_the_workers(
+    tmp_path, postgres, mailbox, remote, mark
+):
+    gate = remote.hold("/499")
+    nodes = {"fetch": node("http", url=remote.url + "/{{ input }}"), "check": node("review", groups=["Managers"])}
+    with Redis() as redis, Cluster(tmp_path, postgres, redis, STEPWELL_EMAIL_URL=mailbox.url) as cluster:
+        controller = staff(cluster).controller
+        cluster.start_worker()
+        workflow = cluster.designer.publish({**document("start > fetch > check", **nodes), "name": mark})
+        cluster.python(_START_BATCH.format(workflow=workflow))
+        eventually(lambda: controller.read("/api/reviews/count/")["open"] == 499, timeout=100, interval=0.3)
+        # A later notice overtakes the batch's, which wait for its last row.
+        ask(cluster, title="Overtaking", people=["clerk"])
+        mailbox.wait_for("Overtaking")
+        gate.set()
+        message_with(cluster, "sent", subject=f"500 reviews are waiting in {mark}")
+        assert len(cluster.admin.read(MESSAGES)["results"]) == 2
+    (mail,) = mailbox.about(mark)
+    assert "And 490 more." in mail.get_content()
