@@ -9,7 +9,10 @@ from cronsim import CronSim, CronSimError
 
 from designer.common.errors import InvalidFields
 
-_zones = cache(available_timezones)
+
+@cache
+def _zones() -> set[str]:
+    return available_timezones() - {"Factory", "localtime"}  # files beside the zones, which name no place
 
 
 def _iterator(cron: str, time_zone: str, start: datetime) -> CronSim:

@@ -86,6 +86,8 @@ def _apply(trigger: Trigger, settings: dict[str, Any]) -> None:
         raise InvalidFields(dict.fromkeys(sorted(foreign), f"A {trigger.kind} has no such setting."))
     timing = (trigger.cron, trigger.time_zone)
     vars(trigger).update(settings)
+    if "callback_url" in settings:
+        trigger.problem = ""
     if trigger.kind != Kind.SCHEDULE:
         return
     if not trigger.enabled:

@@ -37,6 +37,7 @@ class Trigger(models.Model):
     enabled = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
     last_fired_at = models.DateTimeField(null=True)
+    problem = models.TextField(blank=True)  # why its last tick started no run, or its last callback failed
 
     # Webhooks and forms
     secret = EncryptedField(default="")  # the last part of its address
@@ -64,10 +65,19 @@ class Trigger(models.Model):
     input = JSONTextField(default=dict)
     missed = models.CharField(max_length=10, choices=Missed.choices, default=Missed.RUN_ONCE)
     next_at = models.DateTimeField(null=True)
-    problem = models.TextField(blank=True)  # why its last tick started no run
 
     class Meta:
         indexes = [models.Index(fields=["next_at"], name="schedules_by_next_time", condition=Q(next_at__isnull=False))]
+
+
+class Callback(models.Model):
+    """The end of a webhook's run, written in the same transaction and removed once it has been told."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    trigger_id = models.UUIDField()  # no foreign key: deleting a webhook must not make a run's commit fail
+    run_id = models.UUIDField(unique=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    send_at = models.DateTimeField(default=timezone.now, db_index=True)  # during an attempt: when to give up on it
 
 
 class Chore(models.TextChoices):
