@@ -29,7 +29,7 @@ def batches_for_display() -> QuerySet[Batch]:
 
 
 def progress_of(batches: Sequence[Batch]) -> dict[object, Progress]:
-    """By batch id. The batches were read first, so a chunk launched since is counted once, through its runs."""
+    """By batch id."""
     tallies = {status: Count("pk", filter=Q(status=status)) for status in RunStatus.values}
     runs = Run.objects.filter(source_id__in=[batch.pk for batch in batches]).values("source_id")
     found: dict[object, Any] = {row.pop("source_id"): row for row in map(dict, runs.annotate(**tallies))}
@@ -37,9 +37,8 @@ def progress_of(batches: Sequence[Batch]) -> dict[object, Progress]:
 
 
 def _progress(batch: Batch, counts: dict[str, int]) -> Progress:
-    stored = sum(counts.values())
-    counts["deleted"] = max(batch.launched - stored, 0)
-    counts["cancelled" if batch.cancelled_at else "queued"] += batch.total - stored - counts["deleted"]
+    not_runs_yet = batch.total - sum(counts.values())
+    counts["cancelled" if batch.cancelled_at else "queued"] += not_runs_yet
     if batch.chore == Chore.CANCEL:
         status = BatchStatus.CANCELLING
     elif batch.chore or counts["queued"] or counts["running"]:

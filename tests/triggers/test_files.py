@@ -260,3 +260,8 @@ def test_merged_cells_are_errors_and_hidden_rows_are_mentioned():
     merged = "note: The cell is merged with D3. Unmerge them and fill in each row."
     assert [row.complaint for row in reading.rows] == ["", merged, ""]
     assert "Hidden or filtered out in the sheet, but read like the others: row 5." in reading.notes
+
+
+def test_unquoted_decimal_commas_in_every_row_are_not_taken_for_trailing_delimiters():
+    reading = read("id,unit_price,note\na,1,5,\nb,2,25,\n", [each for each in FIELDS if each.name != "due"])
+    assert ["needs quotation marks" in row.complaint for row in reading.rows] == [True, True]

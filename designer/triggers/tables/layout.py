@@ -111,7 +111,9 @@ def find_table(raw: bytes, fields: list[DeclaredField], options: Options) -> Tab
 
 def _header(trial: _Trial, rows: list[Row], options: Options) -> Row:
     if options.header_row == 0:
-        return Row(0, [f"Column {column_letter(column)}" for column in range(max(len(row.cells) for row in rows))])
+        lengths = Counter(len(row.cells) for row in rows)
+        width = min(lengths.most_common(1)[0][0] if trial.grid.delimiter else max(lengths), MAX_COLUMNS + 1)
+        return Row(0, [f"Column {column_letter(column)}" for column in range(width)])
     if options.header_row is not None:
         if chosen := [row for row in rows if row.number == options.header_row]:
             return chosen[0]

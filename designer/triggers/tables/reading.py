@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from designer.common.errors import Refusal
@@ -109,7 +110,9 @@ def _misfit(table: Table, row: Row, usual_length: int) -> str | None:
     if table.grid.delimiter is None:
         return None
     width, length = table.header.extent, len(row.cells)
-    if row.extent > width or length > max(len(table.header.cells), usual_length):
+    # Some programs end every row with a delimiter. An unquoted 1,5 before an empty last cell looks the same.
+    is_shifted = length > len(table.header.cells) and (length > usual_length or _may_be_split(table, row))
+    if row.extent > width or is_shifted:
         return (
             f"The row has {length} cells and the header has {width}. "
             f"A value that holds {table.grid.delimiter!r} needs quotation marks around it."
@@ -117,6 +120,11 @@ def _misfit(table: Table, row: Row, usual_length: int) -> str | None:
     if length == 1 < width and usual_length > 1:
         return f"The row has one cell and the header has {width}. Is it a remark?"
     return None
+
+
+def _may_be_split(table: Table, row: Row) -> bool:
+    pairs = (f"{one},{other}" for one, other in pairwise(row.cells))
+    return table.grid.delimiter == "," and any(re.fullmatch(r"-?\d+,(?:\d\d?|\d{3}(?:\.\d+)?)", pair) for pair in pairs)
 
 
 def _listed(rows: list[Row]) -> str:

@@ -31,7 +31,6 @@ class BatchCountsSerializer(serializers.Serializer[Any]):
     succeeded = serializers.IntegerField()
     failed = serializers.IntegerField()
     cancelled = serializers.IntegerField()
-    deleted = serializers.IntegerField(help_text="Rows whose runs are no longer stored.")
 
 
 class BatchSerializer(serializers.ModelSerializer[Batch]):

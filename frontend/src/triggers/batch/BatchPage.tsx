@@ -109,7 +109,6 @@ function Overview({ batch }: { batch: Batch }) {
             Skipped because of errors in the file: {rows(batch.skipped)}. The results say which and why.
           </Notice>
         )}
-        {batch.counts.deleted > 0 && <Notice>No longer stored: the runs of {rows(batch.counts.deleted)}.</Notice>}
       </section>
       <Rows batch={batch} status={shown} />
     </div>
@@ -118,7 +117,7 @@ function Overview({ batch }: { batch: Batch }) {
 
 function Rows({ batch, status }: { batch: Batch; status: RunStatus | undefined }) {
   const list = useLivePages<Schemas["BatchRow"]>(`batches/${batch.id}/rows`, status ? { status } : {});
-  const unlisted = (status ? batch.counts[status] : batch.total - batch.counts.deleted) - (list.data?.length ?? 0);
+  const unlisted = (status ? batch.counts[status] : batch.total) - (list.data?.length ?? 0);
   const hasUnlisted = unlisted > 0 && !list.hasNextPage && (!status || status === "queued" || status === "cancelled");
   return (
     <div className="card table-card">

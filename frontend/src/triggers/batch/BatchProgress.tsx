@@ -6,7 +6,7 @@ export const ROW_STATUSES: RunStatus[] = ["succeeded", "failed", "waiting", "run
 
 export const rows = (count: number) => `${count.toLocaleString()} ${count === 1 ? "row" : "rows"}`;
 
-export const endedRows = ({ counts }: Batch) => counts.succeeded + counts.failed + counts.cancelled + counts.deleted;
+export const endedRows = ({ counts }: Batch) => counts.succeeded + counts.failed + counts.cancelled;
 
 export function BatchBadge({ batch: { status, counts } }: { batch: Batch }) {
   const looks: Record<Batch["status"], [RunStatus, string]> = {
