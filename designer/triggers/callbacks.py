@@ -81,7 +81,9 @@ def _call_for(callback: Callback) -> _Call | None:
 
 async def _send(call: _Call) -> None:
     try:
-        reply = await fetch("POST", call.url, timeout=_TIMEOUT, max_bytes=10**6, headers=call.headers, content=call.body)
+        reply = await fetch(
+            "POST", call.url, timeout=_TIMEOUT, max_bytes=10**6, headers=call.headers, content=call.body
+        )
     except OutboundError as error:
         # Viewers read the reason, so it must not quote an address, which may hold a secret.
         reason = "The address is not valid, or redirects." if "://" in str(error) else str(error)

@@ -16,7 +16,9 @@ PHONE = {"width": 390, "height": 800}
 
 
 def choose_file(page, content):
-    page.get_by_label("CSV or Excel file").set_input_files({"name": "orders.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("CSV or Excel file").set_input_files(
+        {"name": "orders.csv", "mimeType": "text/csv", "buffer": content}
+    )
 
 
 def test_a_signed_webhook_is_made_and_its_example_call_works(visit, single):

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 from designer.common.errors import Refusal
@@ -72,7 +71,8 @@ def _text_fields(names: list[str], options: Options) -> tuple[list[DeclaredField
 def _read_rows(reading: Reading, rows: list[Row], options: Options) -> None:
     used = [(each, column) for each in reading.fields if (column := reading.columns[each.name]) is not None]
     usual_length = Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
-    misfits = {row.number: error for row in rows if (error := _misfit(reading.table, row, usual_length))}
+    numeric = [column for each, column in used if each.type in NUMERIC]
+    misfits = {row.number: error for row in rows if (error := _misfit(reading.table, row, usual_length, numeric))}
     fitting = [row for row in rows if row.number not in misfits]
 
     def written(*types: str) -> set[str]:
@@ -100,7 +100,7 @@ def _read_rows(reading: Reading, rows: list[Row], options: Options) -> None:
         reading.rows.append(ReadRow(row.number, values, errors))
 
 
-def _misfit(table: Table, row: Row, usual_length: int) -> str | None:
+def _misfit(table: Table, row: Row, usual_length: int, numeric: list[int]) -> str | None:
     """Why a row is not one of the table's records, if it is not."""
     filled = [cell for cell in row.cells if cell]
     if _TOTAL.fullmatch(filled[0]) and (row is table.rows[-1] or len(filled) < table.header.extent):
@@ -111,7 +111,7 @@ def _misfit(table: Table, row: Row, usual_length: int) -> str | None:
         return None
     width, length = table.header.extent, len(row.cells)
     # Some programs end every row with a delimiter. An unquoted 1,5 before an empty last cell looks the same.
-    is_shifted = length > len(table.header.cells) and (length > usual_length or _may_be_split(table, row))
+    is_shifted = length > len(table.header.cells) and (length > usual_length or _may_be_split(table, row, numeric))
     if row.extent > width or is_shifted:
         return (
             f"The row has {length} cells and the header has {width}. "
@@ -122,8 +122,8 @@ def _misfit(table: Table, row: Row, usual_length: int) -> str | None:
     return None
 
 
-def _may_be_split(table: Table, row: Row) -> bool:
-    pairs = (f"{one},{other}" for one, other in pairwise(row.cells))
+def _may_be_split(table: Table, row: Row, numeric: list[int]) -> bool:
+    pairs = (f"{row.cell(column)},{row.cell(column + 1)}" for column in numeric)
     return table.grid.delimiter == "," and any(re.fullmatch(r"-?\d+,(?:\d\d?|\d{3}(?:\.\d+)?)", pair) for pair in pairs)
 
 

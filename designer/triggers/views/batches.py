@@ -16,10 +16,10 @@ from rest_framework.views import APIView
 from designer.accounts.access import Access, caller
 from designer.accounts.serializers import PersonSerializer
 from designer.common.api import ErrorSerializer, NewestFirst, validated
+from designer.common.csvfile import csv_response
 from designer.common.jsontext import Json
 from designer.runs.models import Run, RunStatus
 from designer.triggers import batches, results
-from designer.triggers.csvfile import csv_response
 from designer.triggers.models import Batch
 from designer.triggers.progress import BatchStatus, batches_for_display, progress_of
 

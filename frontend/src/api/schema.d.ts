@@ -1329,8 +1329,6 @@ export interface components {
             succeeded: number;
             failed: number;
             cancelled: number;
-            /** @description Rows whose runs are no longer stored. */
-            deleted: number;
         };
         BatchPreview: {
             /** Format: uuid */
@@ -2668,6 +2666,7 @@ export interface components {
             readonly created_at: string;
             /** Format: date-time */
             readonly last_fired_at: string | null;
+            readonly problem: string;
             readonly returns_output: boolean;
             readonly runs_per_minute: number;
             readonly wait_seconds: number;
@@ -2686,7 +2685,6 @@ export interface components {
             readonly missed: "run_once" | "skip";
             /** Format: date-time */
             readonly next_at: string | null;
-            readonly problem: string;
             /** Format: uuid */
             readonly workflow: string;
         };
