@@ -12,6 +12,7 @@ from designer.reviews.edits import same
 
 MAX_DIFFERENCES = 100
 _MAX_COMPARED = 1500  # words or rows; matching them takes quadratic time
+_WORD = re.compile(r"\s*(?:\w+(?:[.,]\d+)*|\S)|\s+")  # an amount, such as 1,250.50, is one word
 _ABSENT: Json = object()
 
 Path = tuple[str | int, ...]
@@ -65,7 +66,7 @@ def _compare_rows(before: list[Json], after: list[Json], path: Path) -> Iterator
 
 
 def _pieces(before: str, after: str) -> list[Piece]:
-    old, new = (re.findall(r"\w+\s*|\W\s*", text) for text in (before, after))
+    old, new = (_WORD.findall(text) for text in (before, after))
     if max(len(old), len(new)) < 4:
         return []
     pieces = []

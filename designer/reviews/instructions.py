@@ -22,6 +22,13 @@ def _open_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -
     return renderer.renderToken(tokens, index, options, env)
 
 
+def _open_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
+    """The pages' content security policy forbids style attributes."""
+    if style := tokens[index].attrs.pop("style", None):
+        tokens[index].attrs["align"] = style.removeprefix("text-align:")
+    return renderer.renderToken(tokens, index, options, env)
+
+
 @cache
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
@@ -34,7 +41,8 @@ def _markdown() -> "MarkdownIt":
             return url.lower().startswith(("http://", "https://", "mailto:"))
 
     markdown = Instructions("js-default", {"breaks": True}).disable("image")
-    markdown.add_render_rule("link_open", _open_link)
+    for name, rule in {"link_open": _open_link, "th_open": _open_cell, "td_open": _open_cell}.items():
+        markdown.add_render_rule(name, rule)
     return markdown
 
 

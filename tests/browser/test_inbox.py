@@ -1,7 +1,9 @@
 from playwright.sync_api import expect
 
-from tests.browser.gestures import button
+from tests.browser.gestures import button, link
 from tests.support import documents
+from tests.support.processes import eventually
+from tests.support.reviewing import ask, path_of, reporting, staff
 
 LARGE = 2**53 + 1
 PHONE = {"width": 390, "height": 800}
@@ -18,7 +20,7 @@ def test_on_a_phone_what_is_not_edited_leaves_as_it_came(visit, single):
     page.get_by_label("Count").fill("2")
     expect(button(page, "Approve")).to_be_in_viewport(ratio=1)
     button(page, "Approve").click()
-    expect(page.get_by_text("Count was changed from 1 to 2")).to_be_visible()
+    expect(page.get_by_role("region", name="History")).to_contain_text("Count1 → 2")
     assert single.designer.until(run, "succeeded")["outputs"] == [{**data, "count": 2}]
     loaded = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name).join()")
     assert "InboxPage" in loaded
@@ -32,3 +34,148 @@ def test_a_colleagues_decision_shows_at_once(visit, single):
     single.colleague.decide(review, "reject")
     expect(page.get_by_text("colleague decided: Reject")).to_be_visible(timeout=5000)
     expect(button(page, "Approve")).to_have_count(0)
+
+
+def test_two_approvers_with_a_deadline(visit, single):
+    staff(single)
+    config = {"groups": ["Accounts"], "quorum": 2, "outcomes": ["approve", {"name": "reject", "veto": True}]}
+    run, review = ask(single, {"total": 900}, deadline=3600, **config)
+    clerk, auditor = (visit(name, f"/inbox/{review['id']}") for name in ("clerk", "auditor"))
+    expect(clerk.get_by_role("article")).to_contain_text("Due in 1 h")
+    button(clerk, "Approve").click()
+    expect(auditor.get_by_text("clerk chose Approve (1 of 2)")).to_be_visible()
+    expect(button(clerk, "Approve")).to_be_disabled()
+
+    auditor.get_by_label("Total").fill("850")
+    expect(auditor.get_by_text("the others will have to choose again")).to_be_visible()
+    button(auditor, "Approve").click()
+    expect(clerk.get_by_text("auditor changed this while you had it open")).to_be_visible()
+    expect(button(clerk, "Approve")).to_be_disabled()
+    button(clerk, "I have seen the changes").click()
+    button(clerk, "Approve").click()
+    expect(auditor.get_by_text("clerk decided: Approve")).to_be_visible()
+    assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {"total": 850}
+
+    run, review = ask(single, {"total": 5}, deadline=8, **config)
+    clerk.goto(f"/inbox/{review['id']}")
+    button(clerk, "Approve").click()
+    expect(clerk.get_by_text("You chose Approve (1 of 2)")).to_be_visible()
+    expect(clerk.get_by_text("The deadline passed before this was decided")).to_be_visible()
+    assert single.designer.until(run, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
+
+
+def test_the_revise_loop_shows_what_changed_with_earlier_comments(visit, single):
+    outcomes = ["send", {"name": "revise", "label": "Ask for changes", "needs_comment": True}]
+    nodes = {
+        "check": documents.node("review", title="Send this reply?", outcomes=outcomes, editable=[]),
+        "redo": documents.setting(reply="We will refund {{ nodes.check.decision.comment }} this week."),
+    }
+    workflow = documents.document("start > check:send > done; check:revise > redo > check", **nodes)
+    run = single.designer.run(workflow, {"reply": "We will refund nothing this week."})
+    page = visit("reviewer", f"/inbox/{single.reviewer.reviews(run)[0]['id']}?workflow={run['workflow']}")
+    button(page, "Ask for changes").click()
+    expect(page.get_by_text("Say why")).to_be_visible()
+    expect(page.get_by_label("Comment")).to_be_focused()
+    page.keyboard.type("half")
+    button(page, "Ask for changes").click()
+    link(page, "Next review").click()
+
+    rounds = page.get_by_role("region", name="Earlier rounds")
+    expect(rounds.locator("del")).to_have_text("nothing")
+    expect(rounds.locator("ins")).to_have_text("half")
+    expect(rounds).to_contain_text("reviewer: half")
+    button(page, "Send").click()
+    assert single.designer.until(run, "succeeded")["outputs"] == [{"reply": "We will refund half this week."}]
+
+
+def test_a_half_typed_answer_survives_a_reload_and_errors_stand_at_their_fields(visit, single):
+    fields = [{"name": "days", "type": "integer"}, {"name": "centre", "type": "choice", "choices": ["Sales"]}]
+    instructions = "| Limit |\n|--:|\n| **{{ input.note }}** |"
+    run, review = ask(single, {"note": "<i>a</i>"}, fields=fields, instructions=instructions)
+    page = visit("reviewer", f"/inbox/{review['id']}")
+    expect(page.locator("td strong")).to_have_text("<i>a</i>")
+    typed = {"Note": "b", "Days": "soon", "Comment": "Half a thought"}
+    for label, text in typed.items():
+        page.get_by_label(label).fill(text)
+    page.reload()
+    for label, text in typed.items():
+        expect(page.get_by_label(label)).to_have_value(text)
+    button(page, "Approve").click()
+    expect(page.get_by_label("Days")).to_have_accessible_description("This must be a whole number, not 'soon'.")
+    expect(page.get_by_label("Centre")).to_have_accessible_description("This is required.")
+    page.get_by_label("Days").fill("30")
+    page.get_by_label("Centre").select_option("Sales")
+    button(page, "Approve").click()
+    assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {
+        "note": "b",
+        "days": 30,
+        "centre": "Sales",
+    }
+
+
+def test_triage_by_keyboard(visit, single):
+    workflow = single.designer.publish(reporting(title="Invoice {{ input }}"))
+    runs = [single.designer.start(workflow, name) for name in "ABC"]
+    page = visit("reviewer", f"/inbox?workflow={workflow}&sort=oldest")
+    expect(page.locator(".inbox-item")).to_have_count(3)
+    for keys, title in [("j", "A"), ("j", "B"), ("k", "A"), ("1 Enter", "B"), ("Enter m 1 j Escape 2 Enter", "C")]:
+        for key in keys.split():
+            page.keyboard.press(key)
+        expect(page.get_by_role("heading", name=f"Invoice {title}")).to_be_visible()
+    page.keyboard.press("c")
+    expect(page.get_by_role("article")).to_contain_text("Claimed by you")
+    decisions = [single.designer.until(run, "succeeded")["outputs"][0]["decision"] for run in runs[:2]]
+    assert [(each["outcome"], each["comment"]) for each in decisions] == [("approve", ""), ("reject", "1j")]
+
+
+def test_a_review_is_claimed_taken_over_and_reassigned(visit, single):
+    people = staff(single)
+    _, review = ask(single, groups=["Accounts"])
+    people.auditor.expect(204, "POST", path_of(review, "claim"), {})
+    page = visit("clerk", f"/inbox/{review['id']}")
+    expect(page.get_by_text("auditor is working on this review")).to_be_visible()
+    button(page, "Take over").click()
+    expect(button(page, "Approve")).to_be_visible()
+    button(page, "Reassign").click()
+    page.get_by_label("Groups", exact=True).fill("mana")
+    button(page, "Add Managers").click()
+    button(page.get_by_role("dialog"), "Reassign").click()
+    expect(page.get_by_text("Reassigned to Managers").first).to_be_visible()
+    assert people.controller.read(path_of(review))["may"]["decide"]
+    page.go_back()
+    expect(page.get_by_text("This review is not with you")).to_be_visible()
+
+
+def test_a_designer_picks_assignees_and_options_of_outcomes(visit, single):
+    staff(single)
+    workflow = single.designer.create(documents.approval())
+    page = visit("designer", f"/workflows/{workflow}")
+    page.locator('.react-flow__node[data-id="check"]').click()
+    page.get_by_label("Assign to groups").fill("acc")
+    button(page, "Add Accounts").first.click()
+    page.get_by_label("Assign to people").fill("{{ input.manager }}")
+    page.keyboard.press("Enter")
+    button(page, "Options of outcome 2").click()
+    page.get_by_label("Needs a comment").check()
+    expected = {
+        "groups": ["Accounts"],
+        "people": ["{{ input.manager }}"],
+        "outcomes": ["approve", {"name": "reject", "needs_comment": True}],
+    }
+    eventually(
+        lambda: single.designer.read(f"/api/workflows/{workflow}/")["document"]["nodes"][1]["config"] == expected
+    )
+
+
+def test_an_admin_adds_a_channel_and_tries_it(visit, single, remote):
+    page = visit("admin", "/notices")
+    button(page, "Add a channel").click()
+    page.get_by_label("Name").fill("#accounts")
+    page.get_by_label("Webhook address").fill(f"{remote.url}/hook")
+    button(page, "Save").click()
+    button(page, "Send a test").click()
+    eventually(lambda: any(call.json["event"] == "test" for call in remote.calls))
+    expect(page.get_by_text("Sent", exact=True).first).to_be_visible()
+    for name in ("Change", "Remove", "Yes, remove it"):
+        button(page, name).click()
+    expect(page.get_by_text("Add a channel to post")).to_be_visible()

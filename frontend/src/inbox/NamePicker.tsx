@@ -1,6 +1,6 @@
 import "./names.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Braces, User, Users, X } from "lucide-react";
+import { Braces, Plus, User, Users, X } from "lucide-react";
 import { useRef, useState, type KeyboardEvent } from "react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
@@ -88,7 +88,7 @@ export function NamePicker({ of, control, names, onChange, allowsExpressions }: 
             input.current?.focus();
           }}
         >
-          {iconOf(value)}
+          <Plus />
           <span className="truncate">{label}</span>
           {label !== value && <span className="muted">{value}</span>}
         </button>

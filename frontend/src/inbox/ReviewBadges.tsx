@@ -1,0 +1,51 @@
+import { Clock, Flag, Hand } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useSession } from "../api/queries";
+import { Badge } from "../ui";
+import { closingLabel, PRIORITIES, timeLeft, type Summary } from "./words";
+
+const SOON_MS = 4 * 3_600_000;
+
+export const useMyId = () => useSession().data?.user?.id;
+
+function Due({ at }: { at: string }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const ticking = setInterval(() => setNow(Date.now()), 20_000);
+    return () => clearInterval(ticking);
+  }, []);
+  const left = Date.parse(at) - now;
+  return (
+    <Badge tone={left < SOON_MS ? "warning" : "neutral"}>
+      <Clock />
+      <time dateTime={at} title={new Date(at).toLocaleString()}>
+        {timeLeft(left)}
+      </time>
+    </Badge>
+  );
+}
+
+export function ReviewBadges({ review }: { review: Summary }) {
+  const myId = useMyId();
+  const { status, priority, claimed_by: claimer } = review;
+  const isOpen = status === "open";
+  return (
+    <span className="review-badges">
+      {review.is_test && <Badge tone="info">Test</Badge>}
+      {!isOpen && <Badge tone={status === "decided" ? "accent" : "neutral"}>{closingLabel(review)}</Badge>}
+      {isOpen && priority !== "normal" && (
+        <Badge tone={priority === "urgent" ? "danger" : priority === "high" ? "warning" : "neutral"}>
+          <Flag />
+          {PRIORITIES[priority]}
+        </Badge>
+      )}
+      {isOpen && review.due_at && <Due at={review.due_at} />}
+      {claimer && (
+        <Badge tone="info">
+          <Hand />
+          Claimed by {claimer.id === myId ? "you" : claimer.name}
+        </Badge>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,33 @@
+/** What the inbox shows is in the address, so that it survives a reload and can be shared. */
+import { useSearchParams } from "wouter";
+
+export const VIEWS = { todo: "To do", mine: "Mine", groups: "My groups", done: "Done", all: "All open" };
+export type View = keyof typeof VIEWS;
+
+const NARROWING = ["search", "workflow", "priority", "source"] as const;
+export type Filters = Record<(typeof NARROWING)[number] | "sort", string> & { view: View };
+
+export const queryOf = (filters: Record<string, string>) =>
+  new URLSearchParams(Object.entries(filters).filter(([, value]) => value)).toString();
+
+export function useFilters() {
+  const [params, setParams] = useSearchParams();
+  const read = (name: string) => params.get(name) ?? "";
+  const filters: Filters = {
+    view: Object.hasOwn(VIEWS, read("view")) ? (read("view") as View) : "todo",
+    search: read("search"),
+    workflow: read("workflow"),
+    priority: read("priority"),
+    source: read("source"),
+    sort: read("sort"),
+  };
+  const change = (part: Partial<Filters>) => setParams(queryOf({ ...filters, ...part }), { replace: true });
+  return {
+    filters,
+    change,
+    isNarrowed: NARROWING.some((name) => filters[name]),
+    clear: () => change(Object.fromEntries(NARROWING.map((name) => [name, ""]))),
+    /** The address of a page of the inbox, with these filters kept. */
+    hrefOf: (page?: string) => `/inbox${page ? `/${page}` : ""}${params.size ? `?${params}` : ""}`,
+  };
+}

@@ -1,0 +1,58 @@
+/** From what a reviewer typed to the `data` of a decision. */
+import { asText, isNumber, isObject, sameJson, toJson, tryParseJson } from "../../api/json";
+import type { Review } from "../../api/types";
+import type { DataPath } from "../../ui";
+
+/** The text of each control that was touched, by `pathKey`. */
+export type Typed = ReadonlyMap<string, string>;
+
+/** A phone's number pad has no point where decimals are written with a comma. */
+export const NUMBER_KEYS = (0.5).toLocaleString().includes(".") ? "decimal" : "text";
+
+export const pathKey = (path: DataPath) => toJson(path);
+
+export const mayEdit = (editable: string[] | null, [field]: DataPath) =>
+  editable === null || (typeof field === "string" && editable.includes(field));
+
+/** What is typed back to its original is forgotten, or it would undo a colleague's later edit. */
+export function withText(typed: Record<string, string>, key: string, text: string, original: unknown) {
+  const { [key]: _, ...others } = typed;
+  return text === asText(original ?? "") ? others : { ...others, [key]: text };
+}
+
+/** A value keeps its type. Undefined when the text cannot be read as that type. */
+export function readTyped(original: unknown, text: string): unknown {
+  if (typeof original === "boolean") return text === "true";
+  if (!isNumber(original)) return original === null && text === "" ? null : text;
+  const number = tryParseJson(text);
+  return isNumber(number) ? number : undefined;
+}
+
+/** Only the fields that differ, so that the rest leaves the review exactly as it came. */
+export function changedData(original: unknown, typed: Typed): { data: unknown; isValid: boolean } {
+  let isValid = true;
+  function edit(value: unknown, path: DataPath): unknown {
+    if (Array.isArray(value)) return value.map((item, index) => edit(item, [...path, index]));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, edit(item, [...path, key])]));
+    const text = typed.get(pathKey(path));
+    const read = text === undefined ? value : readTyped(value, text);
+    isValid &&= read !== undefined;
+    return read;
+  }
+
+  const edited = typed.size ? edit(original, []) : original;
+  if (sameJson(edited, original)) return { data: undefined, isValid };
+  if (!isObject(edited) || !isObject(original)) return { data: edited, isValid };
+  return {
+    data: Object.fromEntries(Object.entries(edited).filter(([key, value]) => !sameJson(value, original[key]))),
+    isValid,
+  };
+}
+
+/** The decisions that have changed the review since a revision. Each was the last one made on its own revision. */
+export function revisingDecisions({ decisions, revision: current }: Review, since: number) {
+  return decisions.filter(
+    ({ revision }, index) => revision >= since && revision < current && decisions[index + 1]?.revision !== revision,
+  );
+}

@@ -1,1 +1,0 @@
-import{h as e,mt as t}from"./main-DVgKzMtz.js";var n=t();function r({title:t,lead:r,children:i}){return n.jsxs(`main`,{className:`door`,children:[n.jsx(e,{}),n.jsxs(`div`,{className:`card stack`,children:[n.jsxs(`header`,{children:[n.jsx(`h1`,{children:t}),n.jsx(`p`,{className:`muted`,children:r})]}),i]})]})}export{r as t};
