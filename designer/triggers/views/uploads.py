@@ -42,7 +42,7 @@ class UploadSerializer(StrictSerializer):
 
 class NewBatchSerializer(UploadSerializer):
     skip_invalid = serializers.BooleanField(default=False, help_text="Run the rows that have no errors.")
-    concurrency = serializers.IntegerField(default=8, min_value=1, max_value=64, help_text="Rows at work at once.")
+    concurrency = serializers.IntegerField(default=8, min_value=1, max_value=32, help_text="Rows at work at once.")
     version = serializers.UUIDField(required=False, help_text="The preview's. Refused if another is published by now.")
 
 

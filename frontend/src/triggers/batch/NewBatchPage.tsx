@@ -175,7 +175,7 @@ function Start({ workflow, upload, options, preview, isStale, onRefused }: Start
               value={concurrency}
               onChange={(event) => setConcurrency(event.target.value)}
             >
-              {[1, 2, 4, 8, 16, 32, 64].map((count) => (
+              {[1, 2, 4, 8, 16, 32].map((count) => (
                 <option key={count}>{count}</option>
               ))}
             </select>
