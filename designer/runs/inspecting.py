@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from designer.accounts.access import Access
 from designer.common.api import NewestFirst, validated
 from designer.runs import family, upgrading
-from designer.runs.models import Run, RunStatus
+from designer.runs.models import Run, RunStatus, WaitState
 from designer.runs.queries import runs_for_display
 from designer.runs.serializers import MAX_SEQ, RunSummarySerializer
 
@@ -25,18 +25,28 @@ class AncestorSerializer(serializers.Serializer[Any]):
     visit = serializers.IntegerField()
 
 
+class OpenWaitSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    due_at = serializers.DateTimeField(allow_null=True, help_text="When the server next acts on it unasked.")
+
+
 class RunOutlineSerializer(RunSummarySerializer):
     ancestors = serializers.SerializerMethodField(help_text="The runs that it is part of, from the outermost in.")
+    open_waits = serializers.SerializerMethodField()
     has_newer_version = serializers.SerializerMethodField(help_text="It has failed, and its workflows have changed.")
 
     class Meta:
         model = Run
-        fields = [*RunSummarySerializer.Meta.fields, "retries", "last_seq", "ancestors", "has_newer_version"]
+        fields = [*RunSummarySerializer.Meta.fields, "last_seq", "ancestors", "open_waits", "has_newer_version"]
         read_only_fields = fields
 
     @extend_schema_field(AncestorSerializer(many=True))
     def get_ancestors(self, run: Run) -> list[dict[str, Any]]:
         return family.ancestors(run)
+
+    @extend_schema_field(OpenWaitSerializer(many=True))
+    def get_open_waits(self, run: Run) -> list[Any]:
+        return list(run.waits.filter(state=WaitState.OPEN).values("id", "due_at"))
 
     def get_has_newer_version(self, run: Run) -> bool:
         return run.status == RunStatus.FAILED and run.parent_id is None and upgrading.has_newer_version(run)

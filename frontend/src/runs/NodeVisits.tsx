@@ -1,105 +1,96 @@
-import { useQuery } from "@tanstack/react-query";
+import "./runs.css";
 import { ArrowLeft, ChevronLeft, ChevronRight } from "lucide-react";
-import { useState } from "react";
-import { api } from "../api/client";
-import { toJson } from "../api/json";
-import type { RunEvent } from "../api/types";
+import { useState, type ReactNode } from "react";
 import { DEFAULT_PORT } from "../graph/nodes";
-import { DataView, IconButton, Loaded, Notice, Segmented, StatusBadge } from "../ui";
-import type { Visit } from "./progress";
+import { Badge, formatDuration, IconButton, Notice, StatusBadge } from "../ui";
+import { ChildRuns } from "./ChildRuns";
+import { LongText } from "./DataTree";
+import { formatMoment } from "./describe";
+import { Data, EventData, FormSwitch } from "./EventData";
+import { detail, type Visit } from "./progress";
+import { Streamed, VisitHistory } from "./VisitHistory";
 
-type Form = "fields" | "json";
-
-export function NodeVisits({
-  runId,
-  title,
-  visits,
-  onClose,
-}: {
+interface NodeVisitsProps {
   runId: string;
   title: string;
   visits: Visit[];
   onClose: () => void;
-}) {
-  const [chosen, choose] = useState<number>();
-  const [form, setForm] = useState<Form>("fields");
-  const index = chosen ?? visits.length - 1;
+  /** The visit to show first; otherwise the latest is followed. */
+  initialKey?: string;
+  /** Shown above the visit. */
+  children?: ReactNode;
+}
+
+export function NodeVisits({ runId, title, visits, onClose, initialKey, children }: NodeVisitsProps) {
+  const [chosenKey, choose] = useState(initialKey);
+  const chosen = visits.findIndex(({ key }) => key === chosenKey);
+  const index = chosen < 0 ? visits.length - 1 : chosen;
   const visit = visits[index];
-  const port = visit?.output?.port ?? DEFAULT_PORT;
+  const step = (by: number) => ({ disabled: !visits[index + by], onClick: () => choose(visits[index + by]?.key) });
   return (
     <>
       <header className="row">
         <IconButton icon={ArrowLeft} label="Back to the run" onClick={onClose} />
         <h2 className="grow truncate">{title}</h2>
+        {visit?.output?.details?.pinned === true && <Badge tone="info">Pinned</Badge>}
         {visit && <StatusBadge status={visit.status} />}
       </header>
-      {!visit && <p className="muted">The run has not reached this node.</p>}
-      {visit && (
-        <div key={visit.key} className="stack">
-          <div className="row">
-            <div className="grow">
-              <Segmented
-                label="Show data as"
-                value={form}
-                onChange={setForm}
-                options={{ fields: "Fields", json: "JSON" }}
-              />
+      <div className="stack">
+        {children}
+        {visit ? (
+          <>
+            <div className="row">
+              <div className="grow">
+                <FormSwitch />
+              </div>
+              {visits.length > 1 && (
+                <>
+                  <IconButton icon={ChevronLeft} label="Earlier visit" {...step(-1)} />
+                  {index + 1} of {visits.length}
+                  <IconButton icon={ChevronRight} label="Later visit" {...step(1)} />
+                </>
+              )}
             </div>
-            {visits.length > 1 && (
-              <>
-                <IconButton
-                  icon={ChevronLeft}
-                  label="Earlier visit"
-                  disabled={index === 0}
-                  onClick={() => choose(index - 1)}
-                />
-                {index + 1} of {visits.length}
-                <IconButton
-                  icon={ChevronRight}
-                  label="Later visit"
-                  disabled={index === visits.length - 1}
-                  onClick={() => choose(index + 1)}
-                />
-              </>
-            )}
-          </div>
-          {visit.error && <Notice tone="danger">{visit.error}</Notice>}
-          <EventData title="Input" runId={runId} event={visit.input} form={form} />
-          {visit.output && (
-            <EventData
-              title={port === DEFAULT_PORT ? "Output" : `Output, by “${port}”`}
-              runId={runId}
-              event={visit.output}
-              form={form}
-            />
-          )}
-          {visit.output?.details && (
-            <section className="run-section">
-              <h3 className="section-title">Details</h3>
-              <Data value={visit.output.details} form={form} />
-            </section>
-          )}
-        </div>
-      )}
+            <VisitDetails key={visit.key} runId={runId} visit={visit} />
+          </>
+        ) : (
+          !children && <p className="muted">The run has not reached this node.</p>
+        )}
+      </div>
     </>
   );
 }
 
-function EventData({ title, runId, event, form }: { title: string; runId: string; event: RunEvent; form: Form }) {
-  const whole = useQuery({
-    queryKey: ["events", runId, event.seq],
-    queryFn: () => api.get<RunEvent>(`runs/${runId}/events/${event.seq}/`),
-    initialData: event.omitted_bytes ? undefined : event,
-    staleTime: Infinity,
-  });
+export function VisitDetails({ runId, visit }: { runId: string; visit: Visit }) {
+  const { input, output, error, endedAt, streamed, history } = visit;
+  const port = output?.port ?? DEFAULT_PORT;
   return (
-    <section className="run-section" aria-label={title}>
-      <h3 className="section-title">{title}</h3>
-      <Loaded query={whole}>{({ data }) => <Data value={data} form={form} />}</Loaded>
-    </section>
+    <>
+      <p className="muted">
+        Began {formatMoment(input.at * 1000)}
+        {endedAt !== undefined && ` · took ${formatDuration(endedAt - input.at)}`}
+      </p>
+      {error && (
+        <Notice tone="danger">
+          <LongText text={error} />
+          {output && <p className="muted">The run went on by the error port.</p>}
+        </Notice>
+      )}
+      {streamed && <Streamed title="Model text so far" text={streamed} />}
+      {history.some((event) => event.type === "request_info" && detail(event, "kind") === "children") && (
+        <ChildRuns runId={runId} visit={input.visit} />
+      )}
+      <VisitHistory visit={visit} />
+      <EventData title="Input" runId={runId} event={input} />
+      {output && (
+        <EventData title={port === DEFAULT_PORT ? "Output" : `Output, by “${port}”`} runId={runId} event={output} />
+      )}
+      {output?.details && !error && (
+        <section className="run-section" aria-label="Details">
+          <h3 className="section-title">Details</h3>
+          <Data value={output.details} />
+        </section>
+      )}
+    </>
   );
-}
-
-function Data({ value, form }: { value: unknown; form: Form }) {
-  return form === "json" ? <pre className="data-text">{toJson(value, 2)}</pre> : <DataView exactKeys value={value} />;
 }

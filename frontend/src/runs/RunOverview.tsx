@@ -1,93 +1,100 @@
-import { CirclePause } from "lucide-react";
+import "./runs.css";
 import { useState } from "react";
-import { Link } from "wouter";
-import { useSession } from "../api/queries";
-import type { Run } from "../api/types";
-import { Button, DataView, formatDuration, Notice, StatusIcon, Time } from "../ui";
-import { runDuration } from "./describe";
-import { detail, type Visit } from "./progress";
+import type { Schemas } from "../api/types";
+import { Button, Notice, Time } from "../ui";
+import { LongText } from "./DataTree";
+import { formatTokens, runDuration, titleIn, triggerLabel, type Titles } from "./describe";
+import { EventData, FormSwitch } from "./EventData";
+import type { HeldJoin } from "./joins";
+import { Pending, Working } from "./Pending";
+import type { Visit } from "./progress";
 
-const AT_ONCE = 100;
-const MOST_WAITS_SHOWN = 10;
+const OUTPUTS_AT_ONCE = 5;
 
 interface RunOverviewProps {
-  run: Run;
+  run: Schemas["RunSummary"] & { open_waits?: Schemas["OpenWait"][] };
   visits: Visit[];
-  titles: ReadonlyMap<string, string>;
-  onSelect: (nodeId: string) => void;
+  titles: Titles;
+  joins?: HeldJoin[];
+  /** `visits` are as they were at an earlier superstep, so how the run ended is left out. */
+  isPast?: boolean;
+  onSelect: (nodeId: string, visitKey?: string) => void;
 }
 
-export function RunOverview({ run, visits, titles, onSelect }: RunOverviewProps) {
-  const [limit, setLimit] = useState(AT_ONCE);
-  const waiting = visits.filter(({ status }) => status === "waiting");
+export function RunOverview({ run, joins = [], isPast, ...shown }: RunOverviewProps) {
+  const { visits, titles, onSelect } = shown;
+  const { failed_node: failedNode } = run;
   const took = runDuration(run);
+  const failedVisit = visits.findLast(({ node, status }) => node === failedNode && status === "failed");
   return (
     <>
-      <section className="stack">
-        <p className="muted">
-          Started <Time at={run.created_at} />
-          {run.started_by && ` by ${run.started_by.name}`}
-          {took && ` · took ${took}`}
-        </p>
-        {run.error && (
+      <div className="stack">
+        <div className="muted">
+          <p>
+            Started <Time at={run.created_at} />
+            {run.started_by && ` by ${run.started_by.name}`}
+            {run.trigger !== "manual" && ` · ${triggerLabel(run.trigger)}`}
+            {took && ` · took ${took}`}
+          </p>
+          {run.input_tokens + run.output_tokens > 0 && <p>{formatTokens(run.input_tokens, run.output_tokens)}</p>}
+        </div>
+        {run.status === "queued" && !isPast && <Notice>Waiting for a free worker, or for its turn.</Notice>}
+        {run.error && !isPast && (
           <Notice tone="danger">
-            {run.failed_node && (
+            {failedNode && (
               <p>
-                <strong>{titles.get(run.failed_node)} failed</strong>
+                <button type="button" className="text-button" onClick={() => onSelect(failedNode, failedVisit?.key)}>
+                  <strong>{titleIn(titles, failedNode)} failed</strong>
+                </button>
               </p>
             )}
-            {run.error}
+            <LongText text={failedVisit?.error ?? run.error} />
           </Notice>
         )}
-        {waiting.slice(0, MOST_WAITS_SHOWN).map((visit) => (
-          <WaitNotice key={visit.key} run={run} visit={visit} />
-        ))}
-        {waiting.length > MOST_WAITS_SHOWN && (
-          <p className="muted">And {waiting.length - MOST_WAITS_SHOWN} more waits.</p>
-        )}
-      </section>
-      {(run.outputs.length > 0 || run.status === "succeeded") && (
-        <section className="run-section" aria-label="Outputs">
-          <h2 className="section-title">Outputs</h2>
-          {run.outputs.length ? (
-            <DataView exactKeys value={run.outputs.length === 1 ? run.outputs[0] : run.outputs} />
-          ) : (
-            <p className="muted">The run reached no output node.</p>
-          )}
-        </section>
-      )}
-      <section className="run-section">
-        <h2 className="section-title">Nodes visited</h2>
-        {visits.slice(0, limit).map(({ key, node, status, input, endedAt }) => (
-          <button key={key} type="button" className="visit-row row" onClick={() => onSelect(node)}>
-            <StatusIcon status={status} />
-            <span className="grow truncate">{titles.get(node)}</span>
-            <span className="muted">{endedAt && formatDuration(endedAt - input.at)}</span>
-          </button>
-        ))}
-        {visits.length > limit && (
-          <Button onClick={() => setLimit(limit + 5 * AT_ONCE)}>Show more ({visits.length - limit} hidden)</Button>
-        )}
-      </section>
+        <Working {...shown} />
+        <Pending runId={run.id} joins={joins} openWaits={run.open_waits} {...shown} />
+      </div>
+      <RunData runId={run.id} visits={visits} titles={titles} hasSucceeded={run.status === "succeeded" && !isPast} />
     </>
   );
 }
 
-function WaitNotice({ run, visit: { wait } }: { run: Run; visit: Visit }) {
-  const user = useSession().data?.user;
-  const [kind, seconds] = [detail(wait, "kind"), detail(wait, "seconds")];
-  const mayAnswer = user?.may.includes("review") && (!run.is_test || run.started_by?.id === user.id);
+function RunData({
+  runId,
+  visits,
+  titles,
+  hasSucceeded,
+}: {
+  runId: string;
+  visits: Visit[];
+  titles: Titles;
+  hasSucceeded: boolean;
+}) {
+  const [limit, setLimit] = useState(OUTPUTS_AT_ONCE);
+  const outputs = visits
+    .flatMap(({ history }) => history.filter(({ type }) => type === "output"))
+    .toSorted((one, other) => one.seq - other.seq);
+  if (!visits[0]) return null;
   return (
-    <Notice tone="warning" icon={CirclePause}>
-      {wait && typeof seconds === "number" ? (
-        <strong>Waiting until {new Date((wait.at + seconds) * 1000).toLocaleString()}</strong>
-      ) : (
-        <>
-          <strong>Waiting for a {String(kind)}</strong>
-          <p>{String(detail(wait, "title") ?? "")}</p>
-        </>
+    <div className="stack">
+      <div>
+        <FormSwitch />
+      </div>
+      {(outputs.length > 0 || hasSucceeded) && (
+        <section className="stack" aria-label="Outputs">
+          {outputs.slice(0, limit).map((event, index) => {
+            const title = `Result ${index + 1} of ${outputs.length}, from ${titleIn(titles, event.node ?? "")}`;
+            return (
+              <EventData key={event.seq} title={outputs.length > 1 ? title : "Result"} runId={runId} event={event} />
+            );
+          })}
+          {outputs.length > limit && (
+            <Button onClick={() => setLimit(limit * 5)}>Show more ({outputs.length - limit} hidden)</Button>
+          )}
+          {!outputs.length && <p className="muted">The run reached no output node.</p>}
+        </section>
       )}
-      {kind === "review" && mayAnswer && <Link href={`/inbox/${String(detail(wait, "wait"))}`}>Open the review</Link>}
-    </Notice>
+      <EventData title="Started with" runId={runId} event={visits[0].input} />
+    </div>
   );
 }

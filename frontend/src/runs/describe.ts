@@ -24,3 +24,22 @@ export const formatMoment = (at: string | number) =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+export const formatBytes = (bytes: number) =>
+  bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+
+export const formatTokens = (input: number, output: number) =>
+  `${input.toLocaleString()} tokens in, ${output.toLocaleString()} out`;
+
+/** The names of nodes by id. A run that moved to a newer version may have visited nodes that are gone. */
+export type Titles = ReadonlyMap<string, string>;
+
+export const titleIn = (titles: Titles, id: string) => titles.get(id) ?? id;
+
+const MOST_NAMED = 5;
+
+export function namesOf(titles: Titles, ids: string[]): string {
+  const names = ids.slice(0, MOST_NAMED).map((id) => titleIn(titles, id));
+  if (ids.length > MOST_NAMED) names.push(`${ids.length - MOST_NAMED} more`);
+  return new Intl.ListFormat("en").format(names);
+}

@@ -1,0 +1,87 @@
+import { useState } from "react";
+import { asText, isObject, toJson } from "../api/json";
+import { Button } from "../ui";
+import { counted } from "./describe";
+
+const AT_ONCE = 50;
+const CHARACTERS_AT_ONCE = 5000;
+const MOST_OPENED_UNASKED = 12;
+
+function entriesOf(value: unknown): [string | number, unknown][] {
+  if (Array.isArray(value)) return [...value.entries()];
+  return isObject(value) ? Object.entries(value) : [];
+}
+
+/** Any JSON value with its exact keys and types. A branch is drawn only while it is open. */
+export function DataTree({ value, depth = 0 }: { value: unknown; depth?: number }) {
+  const [limit, setLimit] = useState(AT_ONCE);
+  const entries = entriesOf(value);
+  if (!entries.length) return <Leaf value={value} />;
+  return (
+    <ul className="tree">
+      {entries.slice(0, limit).map(([name, item], index) => (
+        <li key={name}>
+          <Branch name={name} value={item} depth={depth} mayOpen={depth < 2 && index < (name === index ? 1 : 8)} />
+        </li>
+      ))}
+      {entries.length > limit && (
+        <li>
+          <Button onClick={() => setLimit(limit * 5)}>
+            Show more ({(entries.length - limit).toLocaleString()} hidden)
+          </Button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+interface BranchProps {
+  name: string | number;
+  value: unknown;
+  depth: number;
+  mayOpen: boolean;
+}
+
+function Branch({ name, value, depth, mayOpen }: BranchProps) {
+  const size = Array.isArray(value) ? value.length : entriesOf(value).length;
+  const [isOpen, setOpen] = useState(mayOpen && size <= MOST_OPENED_UNASKED);
+  const label = <span className="tree-key">{name}</span>;
+  if (!size)
+    return (
+      <div className="tree-leaf">
+        {label} <Leaf value={value} />
+      </div>
+    );
+  return (
+    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        {label} <span className="muted">{counted(size, Array.isArray(value) ? "item" : "field")}</span>
+      </summary>
+      {isOpen && <DataTree value={value} depth={depth + 1} />}
+    </details>
+  );
+}
+
+function Leaf({ value }: { value: unknown }) {
+  return (
+    <span className="tree-value" data-type={typeof value}>
+      <LongText text={typeof value === "string" ? `"${value}"` : toJson(value)} />
+    </span>
+  );
+}
+
+export function LongText({ text }: { text: unknown }) {
+  const [limit, setLimit] = useState(CHARACTERS_AT_ONCE);
+  const whole = asText(text);
+  return (
+    <span className="data-text">
+      {whole.slice(0, limit)}
+      {whole.length > limit && (
+        <>
+          {"… "}
+          <Button onClick={() => setLimit(limit * 10)}>Show more ({counted(whole.length - limit, "character")})</Button>
+        </>
+      )}
+    </span>
+  );
+}

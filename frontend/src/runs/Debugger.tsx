@@ -1,0 +1,140 @@
+import { ReactFlowProvider } from "@xyflow/react";
+import { History } from "lucide-react";
+import { useCallback, useDeferredValue, useMemo, useState } from "react";
+import { useSearchParams } from "wouter";
+import type { Kinds } from "../api/queries";
+import type { Schemas, WorkflowDocument } from "../api/types";
+import { Canvas } from "../canvas/Canvas";
+import { nodeTitle } from "../graph/nodes";
+import { Button, Notice } from "../ui";
+import { titleIn, type Titles } from "./describe";
+import { heldJoins } from "./joins";
+import { runMarks } from "./marks";
+import { NodeVisits } from "./NodeVisits";
+import { Pending } from "./Pending";
+import { hasStopped, rewind, visitKey, visitsOf, type Progress } from "./progress";
+import { RunOverview } from "./RunOverview";
+import { Timeline } from "./Timeline";
+
+interface DebuggerProps {
+  run: Schemas["RunOutline"];
+  kinds: Kinds;
+  document: WorkflowDocument;
+  progress: Progress;
+}
+
+/** Nodes that would have the same name are told apart by their ids. */
+function titlesOf({ nodes }: WorkflowDocument, kinds: Kinds): Titles {
+  const named = nodes.map((node) => [node.id, nodeTitle(node, kinds.get(node.kind))] as const);
+  const counts = new Map<string, number>();
+  for (const [, title] of named) counts.set(title, (counts.get(title) ?? 0) + 1);
+  return new Map(named.map(([id, title]) => [id, counts.get(title) === 1 ? title : `${title} (${id})`]));
+}
+
+/** The address may name a node and a visit to begin with, as the link from a child run does. */
+function useSelection() {
+  const [params] = useSearchParams();
+  const [selected, setSelected] = useState<{ node: string; key?: string } | undefined>(() => {
+    const node = params.get("node");
+    return node ? { node, key: visitKey({ node, visit: Number(params.get("visit")) }) } : undefined;
+  });
+  const select = useCallback(
+    (node: string | undefined, key?: string) =>
+      // The canvas reports a selection that was made elsewhere, too, and knows no visit.
+      setSelected((before) => (before?.node === node && !key ? before : node ? { node, key } : undefined)),
+    [],
+  );
+  return [selected, select] as const;
+}
+
+export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
+  const [selected, select] = useSelection();
+  const [at, scrub] = useState<number>();
+  const past = progress.supersteps[useDeferredValue(at) ?? -1];
+  const pastSeq = past?.lastSeq;
+  const shown = useMemo(() => (pastSeq ? rewind(progress, pastSeq) : progress), [progress, pastSeq]);
+  const visits = useMemo(() => visitsOf(shown), [shown]);
+  const titles = useMemo(() => titlesOf(document, kinds), [document, kinds]);
+  const joins = useMemo(() => {
+    const ids = document.nodes.filter((node) => kinds.get(node.kind)?.inlet === "join").map(({ id }) => id);
+    return hasStopped(shown.status) || shown.status === "succeeded" ? [] : heldJoins(shown, document, new Set(ids));
+  }, [shown, document, kinds]);
+  const marks = useMemo(() => {
+    const { nodes, edges } = runMarks(visits, document);
+    const holding = joins.map(({ node }) => [node, { ...nodes.get(node), status: "waiting" }] as const);
+    return { nodes: new Map([...nodes, ...holding]), edges };
+  }, [visits, joins, document]);
+
+  function nodePanel(id: string, key: string | undefined) {
+    const own = visits.filter(({ node }) => node === id);
+    const holding = joins.filter(({ node }) => node === id);
+    const container = document.nodes.find((node) => node.id === id)?.parent;
+    const isWaiting = holding.length > 0 || own.some(({ status }) => status === "waiting");
+    return (
+      <NodeVisits
+        key={`${id} ${key}`}
+        runId={run.id}
+        title={titleIn(titles, id)}
+        visits={own}
+        initialKey={key}
+        onClose={() => select(undefined)}
+      >
+        {container && container !== run.scope ? (
+          <Notice actions={<Button onClick={() => select(container)}>Show the items</Button>}>
+            This node runs once for each item, in that item’s own run.
+          </Notice>
+        ) : (
+          isWaiting && (
+            <Pending
+              runId={run.id}
+              visits={own}
+              joins={holding}
+              titles={titles}
+              openWaits={run.open_waits}
+              onSelect={select}
+            />
+          )
+        )}
+      </NodeVisits>
+    );
+  }
+
+  return (
+    <div className="workbench run-workbench">
+      <div className="run-stage">
+        <div className="workbench-canvas run-canvas">
+          <ReactFlowProvider>
+            <Canvas document={document} kinds={kinds} marks={marks} selectedId={selected?.node} onSelect={select} />
+          </ReactFlowProvider>
+        </div>
+        <Timeline
+          supersteps={progress.supersteps}
+          titles={titles}
+          at={at}
+          onScrub={scrub}
+          selectedKey={selected?.key}
+          onSelect={select}
+        />
+      </div>
+      <aside className="side-panel" aria-label="Run details">
+        {past && (
+          <p className="past-notice row">
+            <History /> As it was after superstep {past.number}
+          </p>
+        )}
+        {selected ? (
+          nodePanel(selected.node, selected.key)
+        ) : (
+          <RunOverview
+            run={run}
+            visits={visits}
+            titles={titles}
+            joins={joins}
+            isPast={Boolean(past)}
+            onSelect={select}
+          />
+        )}
+      </aside>
+    </div>
+  );
+}
