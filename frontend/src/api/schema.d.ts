@@ -1973,6 +1973,15 @@ export interface components {
              */
             channel?: string;
         };
+        OpenWait: {
+            /** Format: uuid */
+            id: string;
+            /**
+             * Format: date-time
+             * @description When the server next acts on it unasked.
+             */
+            due_at: string | null;
+        };
         PaginatedAuditEntryList: {
             /**
              * Format: uri
@@ -2517,10 +2526,10 @@ export interface components {
             readonly created_at: string;
             /** Format: date-time */
             readonly finished_at: string | null;
-            readonly retries: number;
             readonly last_seq: number;
             /** @description The runs that it is part of, from the outermost in. */
             readonly ancestors: components["schemas"]["Ancestor"][];
+            readonly open_waits: components["schemas"]["OpenWait"][];
             /** @description It has failed, and its workflows have changed. */
             readonly has_newer_version: boolean;
         };

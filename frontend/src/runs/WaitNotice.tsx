@@ -54,11 +54,10 @@ function ReviewWait(props: WaitProps) {
     queryFn: () => api.get<Review>(`reviews/${id}/`),
     enabled: useMay("review"),
   });
-  const dueAt = review && "due_at" in review && typeof review.due_at === "string" ? review.due_at : undefined;
   return (
     <Waiting {...props} heading="Waiting for a review">
       <p>{String(detail(props.wait, "title") ?? "")}</p>
-      {dueAt && <p>Due {formatMoment(dueAt)}</p>}
+      {review?.due_at && <p>Due {formatMoment(review.due_at)}</p>}
       {review && <Link href={`/inbox/${id}`}>Open the review</Link>}
     </Waiting>
   );

@@ -1,0 +1,47 @@
+import re
+from urllib.parse import urlencode
+from uuid import uuid4
+
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import expect_accessible
+from tests.browser.gestures import button, expect_run, link
+from tests.server.test_run_list import orders
+
+
+def test_runs_are_filtered_searched_and_paged_and_the_address_keeps_the_filters(visit, single):
+    name = f"Orders {uuid4().hex[:6]}"
+    workflow = single.designer.publish(orders(name))
+    runs = [single.designer.start(workflow, {"title": f"Order {n}", "bad": n % 25 == 1}) for n in range(53)]
+    page = visit("viewer", "/runs")
+    rows = page.locator("tbody tr")
+    page.get_by_label("Workflow", exact=True).select_option(label=name)
+    expect(rows).to_have_count(50)
+    expect_accessible(page)
+    button(page, "Show more").click()
+    expect(rows).to_have_count(53)
+
+    page.get_by_label("Status").select_option("failed")
+    page.get_by_label("Trigger").select_option("api")
+    page.get_by_label("Started").select_option(label="Last hour")
+    expect(rows).to_contain_text(["Order 51", "Order 26", "Order 1"])
+    page.get_by_role("searchbox").press_sequentially("order 2")
+    expect(rows).to_have_count(1)
+    expect(page).to_have_url(re.compile(rf"search=order\+2&workflow={workflow}&status=failed&trigger=api&since="))
+    link(page, "Order 26").click()
+    expect_run(page, "Failed")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("order 2")
+    page.get_by_label("Until").fill("2020-01-01T00:00")
+    expect(page.get_by_text("No run matches")).to_be_visible()
+    expect_accessible(page)
+
+    filters = {"workflow": workflow, "failed_node": "stop", "since": runs[2]["created_at"]}
+    page.goto(f"/runs?{urlencode(filters)}")
+    expect(rows).to_have_count(2)
+    single.designer.start(workflow, {"title": "Order 99", "bad": True})
+    expect(rows.first).to_contain_text("Order 99")
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect_accessible(page)
+    button(page, "Failed at stop").click()
+    expect(rows).to_have_count(50)
