@@ -1,1 +1,1 @@
-"""The way out: the one guarded HTTP client."""
+"""The way out: connections and their secrets, and the guarded clients that use them."""
