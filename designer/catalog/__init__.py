@@ -1,1 +1,1 @@
-"""Ready-made workflows: the templates, and the operator's Python workflows."""
+"""What comes from outside the canvas: templates, the operator's Python workflows, and callbacks."""

@@ -9,6 +9,7 @@ from django.conf import settings
 from designer.common import jsontext
 from designer.common.jsontext import Json
 from designer.nodes.registry import node_kinds
+from designer.nodes.schemas import Schema, resolved
 
 
 class Template(NamedTuple):
@@ -19,21 +20,27 @@ class Template(NamedTuple):
     needs: list[str]
 
 
-def _needs(document: Json) -> Iterator[str]:
-    """A template names no connection, so each that its nodes require is for the designer to choose."""
+def _needs(config: Json, schema: Schema, root: Schema) -> Iterator[str]:
+    """A template names no connection, so each that its settings require is for the designer to choose."""
+    for name, part in schema["properties"].items():
+        if name in schema.get("required", ()) and "need" in part:
+            yield part["need"]
+        if "$ref" in part.get("items", ()):
+            for item in config.get(name, ()):
+                yield from _needs(item if isinstance(item, dict) else {}, resolved(part["items"], root), root)
+
+
+def _template(name: str, document: Json) -> Template:
+    needs: list[str] = []
     for node in document["nodes"]:
         schema = node_kinds()[node["kind"]].settings.model_json_schema()
-        for name in schema.get("required", ()):
-            if need := schema["properties"][name].get("need"):
-                yield need
+        needs += _needs(node.get("config", {}), schema, schema)
+    return Template(name, document["name"], document["description"], document, list(dict.fromkeys(needs)))
 
 
 @cache
 def templates() -> list[Template]:
     """The simplest first."""
-    found = []
-    for file in sorted((settings.BASE_DIR / "examples" / "templates").glob("*.json")):
-        document = jsontext.load(file.read_text(encoding="utf-8"))
-        needs = list(dict.fromkeys(_needs(document)))
-        found.append(Template(file.stem, document["name"], document["description"], document, needs))
+    files = sorted((settings.BASE_DIR / "examples" / "templates").glob("*.json"))
+    found = [_template(file.stem, jsontext.load(file.read_text(encoding="utf-8"))) for file in files]
     return sorted(found, key=lambda template: (len(template.needs), len(template.document["nodes"])))

@@ -2,4 +2,7 @@ from django.urls import path
 
 from designer.catalog import views
 
-urlpatterns = [path("api/templates/", views.TemplatesView.as_view())]
+urlpatterns = [
+    path("api/templates/", views.TemplatesView.as_view()),
+    path("api/callbacks/<str:token>/", views.CallbackView.as_view()),
+]

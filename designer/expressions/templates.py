@@ -123,7 +123,9 @@ def _url_pieces(pieces: Iterator[tuple[Any, bool]]) -> Iterator[str]:
         if is_value and opened:
             if not in_query and text in ("", ".", ".."):
                 raise ExpressionError(f"A value in the address is {text!r}, which would point it at another path.")
-            text = quote(text[:MAX_SOURCE_LENGTH], safe="")
+            if len(text) > MAX_SOURCE_LENGTH:
+                raise ExpressionError(f"A value in the address is longer than {MAX_SOURCE_LENGTH:,} characters.")
+            text = quote(text, safe="")
         opened = opened or bool(text)
         in_query = in_query or "?" in text
         yield text

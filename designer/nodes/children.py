@@ -20,7 +20,6 @@ def results_of(answer: Json) -> list[dict[str, Any]]:
     return results
 
 
-def value_of(result: dict[str, Any]) -> Json:
+def value_of(outputs: list[Json]) -> Json:
     """A child's one output; null if it had none, and the list if it had several."""
-    outputs = result["outputs"]
     return outputs if len(outputs) > 1 else next(iter(outputs), None)

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from designer.common import jsontext
+from designer.connections.outbound import OutboundError
 from designer.nodes.attempts import AttemptSettings
-from designer.nodes.context import NodeContext, Progress
+from designer.nodes.context import NodeContext, Progress, Surroundings
 from designer.nodes.errors import NodeError, WaitFailed
 from designer.nodes.kind import DEFAULT_PORT, ERROR_PORT, NodeKind, Result, Send, Yield
 from designer.nodes.messages import Message, Output, Visit
 from designer.nodes.pauses import Answer, Paused
 from designer.nodes.payload import Payload
 from designer.nodes.settings import Settings
-from designer.nodes.waits import TimerRequest
+from designer.nodes.waits import TimerRequest, WaitRequest, Waits
 from runtime import Executor, WorkflowContext, handler, response_handler
 
 Context = WorkflowContext[Message, Output]
@@ -29,7 +30,7 @@ class Placement:
 
     connected_ports: frozenset[str]
     needed_later: Callable[[str], bool]  # whether a node further on refers to this id
-    variables: frozenset[str]
+    surroundings: Surroundings
     max_supersteps: int
     pinned: Send | None = None  # in a test, stands in for the node's work
 
@@ -98,18 +99,20 @@ class NodeExecutor(Executor):
     async def _attempt(self, ctx: Context, progress: Progress, answered: str | None) -> Result:
         if self._placement.pinned is not None and answered is None:
             return self._placement.pinned
-        kind, node = self._kind, NodeContext(ctx, self.id, progress, self._placement.variables)
+        kind, node = self._kind, NodeContext(ctx, self.id, progress, self._placement.surroundings)
         if answered is None:
             work = kind.run(self._settings, node)
         else:
             assert kind.resume is not None
             work = kind.resume(self._settings, node, jsontext.load(answered))
-        if self._attempts is None:
-            return await work
-        limit = self._attempts.time_limit
+        limit = self._attempts.time_limit if self._attempts else None
         try:
+            if limit is None:
+                return await work
             async with asyncio.timeout(limit):
                 return await work
+        except OutboundError as error:
+            raise NodeError(str(error), transient=error.transient, retry_after=error.retry_after) from error
         except TimeoutError as error:
             raise NodeError(f"It did not finish within {limit or 0:g} s.", transient=True) from error
 
@@ -122,9 +125,12 @@ class NodeExecutor(Executor):
 
     async def _deliver(self, ctx: Context, progress: Progress, result: Result) -> None:
         message = progress.message
-        if not isinstance(result, Send | Yield):
-            memo = None if result.memo is None else Payload.of(result.memo)
-            await ctx.request_info(Paused(replace(progress, memo=memo), result), Answer)
+        if isinstance(result, WaitRequest):
+            await _open_wait(ctx, progress, result, None)
+            return
+        if isinstance(result, Waits):
+            for id, request in result.requests.items():
+                await _open_wait(ctx, progress, request, str(id))
             return
         payload = message.payload if result.value is message.payload.value else Payload.of(result.value)
         if isinstance(result, Yield):
@@ -133,11 +139,18 @@ class NodeExecutor(Executor):
         if result.if_unconnected is not None and result.port not in self._placement.connected_ports:
             raise WaitFailed(result.if_unconnected)
         details = None if result.details is None else Payload.of(result.details)
+        if self._kind.finish is not None:
+            await self._kind.finish(NodeContext(ctx, self.id, progress, self._placement.surroundings))
         needed_later = self._placement.needed_later
         ancestry = {id: visit for id, visit in message.ancestry.items() if needed_later(id)}
         if needed_later(self.id):
             ancestry[self.id] = Visit(ctx.invocation_id, result.port, payload, details)
         await ctx.send_message(Message(self.id, result.port, payload, ancestry, details))
+
+
+async def _open_wait(ctx: Context, progress: Progress, request: WaitRequest, id: str | None) -> None:
+    memo = None if request.memo is None else Payload.of(request.memo)
+    await ctx.request_info(Paused(replace(progress, memo=memo), request), Answer, request_id=id)
 
 
 def _text_of(error: NodeError) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from designer.common.jsontext import Json
 from designer.nodes.settings import Settings
-from designer.nodes.waits import WaitRequest
+from designer.nodes.waits import WaitRequest, Waits
 
 if TYPE_CHECKING:
     from designer.nodes.context import NodeContext
@@ -35,7 +35,7 @@ class Yield:
     value: Json
 
 
-Result = Send | Yield | WaitRequest
+Result = Send | Yield | WaitRequest | Waits
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,15 @@ class NodeKind(Generic[SettingsT]):
     name: str
     label: str
     description: str
-    group: Literal["Flow", "Data", "People", "Services"]
+    group: Literal["Flow", "Data", "People", "Services", "Python workflows"]
     icon: str  # a name from frontend/src/ui/kindIcons.ts; any other gets a plain box
     settings: type[SettingsT]
     run: Callable[[SettingsT, "NodeContext"], Awaitable[Result]]
     # Takes the answer to the `WaitRequest` that `run` returned.
     resume: Callable[[SettingsT, "NodeContext", Json], Awaitable[Result]] | None = None
+    # Called as a visit leaves by any port, the error port too. What it does after its last await commits with that.
+    finish: Callable[["NodeContext"], Awaitable[None]] | None = None
+    takes_callbacks: bool = False  # gives it an address in `run.callbacks`
     can_fail: bool = False  # gives it an error port; `AttemptSettings` give it retries and a timeout
     shape: Literal["node", "container", "note"] = "node"
     ports: Ports = Ports()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -18,6 +19,8 @@ from pydantic import (
 
 from designer import expressions
 from designer.common.jsontext import kind_of
+from designer.connections.kinds import CONFIGS
+from designer.connections.links import problem_with
 
 
 class Settings(BaseModel):
@@ -77,6 +80,19 @@ def _widget(name: str, **schema: Any) -> WithJsonSchema:
     return WithJsonSchema({**schema, "widget": name})
 
 
+def _usable(kind: str) -> AfterValidator:
+    def note(id: UUID, info: ValidationInfo) -> UUID:
+        if info.context is not None:
+            info.context.checks.append((info.field_name, partial(problem_with, id, kind)))
+        return id
+
+    return AfterValidator(note)
+
+
+def _connection_picker(kind: str) -> WithJsonSchema:
+    return _widget("connection", type="string", connection=kind, need=CONFIGS[kind].noun)
+
+
 Text = Annotated[expressions.Template, _compiled(expressions.Template), _widget("text", type="string")]
 LongText = Annotated[expressions.Template, _compiled(expressions.Template), _widget("long-text", type="string")]
 Url = Annotated[expressions.UrlTemplate, _compiled(expressions.UrlTemplate), _widget("text", type="string")]
@@ -94,6 +110,10 @@ Seconds = Annotated[
     _widget("duration", type=["number", "string"]),
 ]
 WorkflowId = Annotated[UUID, _noted_in("workflows"), _widget("workflow", type="string")]
+ModelConnection = Annotated[UUID, _usable("model"), _connection_picker("model")]
+HttpConnection = Annotated[UUID, _usable("http"), _connection_picker("http")]
+McpConnection = Annotated[UUID, _usable("mcp"), _connection_picker("mcp")]
+SmtpConnection = Annotated[UUID, _usable("smtp"), _connection_picker("smtp")]
 VariableName = Annotated[str, StringConstraints(max_length=64, pattern=r"^[^\W\d]\w*$"), _noted_in("variables")]
 PortName = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f]+$")]
 

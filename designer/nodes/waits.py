@@ -21,6 +21,16 @@ class WaitRequest:
         return {}
 
 
+@dataclass(frozen=True, slots=True)
+class Waits:
+    """Several waits at once, by id. `resume` is called for each answer; with none here, the others go on."""
+
+    requests: dict[UUID, WaitRequest]
+
+
+WITHDRAWN: Json = {"withdrawn": True}  # the answer to a wait that its node has given up
+
+
 @dataclass(frozen=True, kw_only=True)
 class TimerRequest(WaitRequest):
     """Answered with null when it is due."""
@@ -29,6 +39,18 @@ class TimerRequest(WaitRequest):
 
     def summary(self) -> dict[str, Json]:
         return {"seconds": self.due_in}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallbackRequest(WaitRequest):
+    """Answered with {"body": ...}, with null when it is due, or with {"error": text}."""
+
+    kind = "callback"
+    lap: int
+    url: str | None  # to show in the run view
+
+    def summary(self) -> dict[str, Json]:
+        return {"url": self.url} if self.url else {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,10 +67,11 @@ class ChildRunsRequest(WaitRequest):
     variables: dict[str, Json] = field(default_factory=dict)
     concurrency: int = 1
     stop_on_failure: bool = True
+    key: str = ""  # tells apart requests of one visit that are open together
 
     def summary(self) -> dict[str, Json]:
         return {"runs": len(self.inputs.value)}
 
     def digest(self, phase: int) -> str:
         """The same when an attempt asks again for the same work."""
-        return hashlib.sha256(f"{phase} {self.workflow} {self.inputs.ref}".encode()).hexdigest()
+        return hashlib.sha256(f"{self.key or phase} {self.workflow} {self.inputs.ref}".encode()).hexdigest()

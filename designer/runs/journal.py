@@ -1,22 +1,32 @@
 """The engine's host on the server: it decides when a run's progress is committed."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextvars import Context
+from functools import partial
 from math import inf
 from time import monotonic
+from typing import TypeVar
+from uuid import UUID
+
+from django.db import Error as DatabaseError
 
 from designer.common import jsontext
-from designer.common.database import in_database
+from designer.common.database import in_database, write_transaction
 from designer.common.jsontext import Json
+from designer.nodes.context import Callee
 from designer.nodes.pauses import Answer
 from designer.nodes.payload import Payload
-from designer.runs import commits, events, values
-from designer.runs.commits import Commit, Ending
+from designer.nodes.waits import WITHDRAWN
+from designer.runs import commits, events, transitions, values, waits
+from designer.runs.commits import Commit, Ending, LeaseLost
 from designer.runs.leases import Lease
-from designer.runs.models import RunStatus
-from designer.runs.program import Program
+from designer.runs.models import Run, RunStatus, Wait
+from designer.runs.program import Program, callee_of
 from designer.runs.recorder import Recorder
 from runtime import Ledger, WorkflowEvent, fold_changes, snapshot_is_due
+
+T = TypeVar("T")
 
 COMMIT_INTERVAL = 0.05
 _TIME_SLICE = 0.005  # of the shared loop
@@ -81,10 +91,20 @@ class Journal:
 
     async def load(self, payloads: list[Payload]) -> None:
         if any(payload.text is None for payload in payloads):
-            try:
-                await in_database(values.load, self.run.family_id, payloads)
-            except Exception as error:
-                raise self._abandon(error) from error
+            await self.read(partial(values.load, self.run.family_id, payloads))
+
+    async def read(self, query: Callable[[], T]) -> T:
+        try:
+            return await in_database(query)
+        except (DatabaseError, LeaseLost) as error:
+            raise self._abandon(error) from error
+
+    async def callee(self, workflow: UUID) -> Callee:
+        return await self.read(partial(callee_of, self.run, workflow))
+
+    async def withdraw(self, wait_ids: Collection[str]) -> None:
+        await self.commit()  # so that the reason for it is never lost
+        await self.read(partial(_withdraw, self.run, wait_ids))
 
     async def before_outside_call(self, node: str) -> None:
         if self.stopping:
@@ -147,7 +167,8 @@ class Journal:
             await asyncio.wait(self._commits)
 
     def _start_commit(self, ending: Ending | None = None) -> asyncio.Task[None]:
-        task = asyncio.create_task(self._commit(ending))
+        # In a context of its own, or the engine would take it for a node's task and cancel it at a pause.
+        task = asyncio.Task(self._commit(ending), context=Context())
         self._commits.add(task)
         task.add_done_callback(self._commits.discard)
         return task
@@ -196,3 +217,13 @@ class Journal:
         if snapshot_is_due(max(self._snapshot_bytes, _LIGHTEST_SNAPSHOT), self._changes_bytes):
             commit.checkpoint, commit.replaces_checkpoints = jsontext.dump(self.ledger.entries), True
             self._snapshot_bytes, self._changes_bytes = len(commit.checkpoint), 0
+
+
+def _withdraw(held: Run, wait_ids: Collection[str]) -> None:
+    with write_transaction():
+        run = transitions.lock_run(held.pk)
+        if run.fence != held.fence:
+            raise LeaseLost
+        for id, kind in Wait.objects.filter(run=run, pk__in=wait_ids).values_list("pk", "kind"):
+            if waits.answer(run, id, WITHDRAWN):
+                waits.handlers[kind].closed(run, [id], RunStatus.CANCELLED)

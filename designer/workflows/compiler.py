@@ -8,7 +8,7 @@ from uuid import UUID
 
 from designer.common.errors import Refusal
 from designer.nodes import variables
-from designer.nodes.context import NodeContext
+from designer.nodes.context import NodeContext, Surroundings
 from designer.nodes.executor import NodeExecutor, Placement
 from designer.nodes.kind import ITEM_PORT, Send
 from designer.nodes.kinds.start import StartSettings
@@ -32,6 +32,7 @@ class Compiled(NamedTuple):
     start: StartSettings
     name: str
     calls: frozenset[UUID]  # the workflows that it can run
+    description: str
 
 
 def _leaves_by(ports: set[tuple[str, str]]) -> Callable[[Message], bool]:
@@ -48,6 +49,11 @@ class _Compiler:
         self._with_pins = with_pins
         nodes, bit = analysis.nodes, analysis.paths.bit
         referred = {id: sum(bit[other] for other in node.needs.nodes) for id, node in nodes.items()}
+        self._callback_nodes: dict[str | None, list[str]] = {}
+        for id, node in nodes.items():
+            if node.kind.takes_callbacks:
+                self._callback_nodes.setdefault(analysis.by_id[id].parent, []).append(id)
+                referred[id] |= bit[id]  # its address is made from its last visit
         self._needed = analysis.paths.downstream(referred)
         self._variables = frozenset(name for node in nodes.values() for name in node.needs.variables)
         self._connected: dict[str, set[str]] = {id: set() for id in nodes}
@@ -63,7 +69,7 @@ class _Compiler:
         placement = Placement(
             connected_ports=frozenset(self._connected[node.id]),
             needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
-            variables=self._variables,
+            surroundings=Surroundings(self._variables, tuple(self._callback_nodes.get(node.parent, ()))),
             max_supersteps=analysis.document.max_supersteps,
             pinned=Send(pin.value, pin.port, {**pin.details, "pinned": True}) if pin else None,
         )
@@ -104,7 +110,8 @@ def compile_analysis(analysis: Analysis, *, with_pins: bool = False) -> Compiled
     start = nodes[analysis.starts[0]].settings
     assert isinstance(start, StartSettings)
     calls = frozenset(id for node in nodes.values() for id in node.needs.workflows)
-    return Compiled({id: compiler.graph(id) for id in (None, *containers)}, start, analysis.document.name, calls)
+    graphs, document = {id: compiler.graph(id) for id in (None, *containers)}, analysis.document
+    return Compiled(graphs, start, document.name, calls, document.description)
 
 
 @lru_cache(maxsize=256)

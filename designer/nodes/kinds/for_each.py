@@ -51,7 +51,7 @@ async def resume(settings: ForEachSettings, ctx: NodeContext, answer: Json) -> S
         for index, result in enumerate(results)
         if result["error"] is not None
     ]
-    values = [value_of(result) if result["error"] is None else None for result in results]
+    values = [value_of(result["outputs"]) if result["error"] is None else None for result in results]
     return Send(values, details={"failures": failures})
 
 

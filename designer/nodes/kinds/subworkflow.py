@@ -21,7 +21,7 @@ async def run(settings: SubworkflowSettings, ctx: NodeContext) -> ChildRunsReque
 
 async def resume(settings: SubworkflowSettings, ctx: NodeContext, answer: Json) -> Send:
     (result,) = results_of(answer)
-    return Send(value_of(result), details={"run": result["run"]})
+    return Send(value_of(result["outputs"]), details={"run": result["run"]})
 
 
 KIND = NodeKind(

@@ -157,6 +157,94 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/callbacks/{token}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Answer a "Wait for callback" node, once, with JSON, a form or text. */
+        post: operations["callbacks_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connections/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every connection, by name. */
+        get: operations["connections_list"];
+        put?: never;
+        /** @description Add a connection, which every designer can then use. */
+        post: operations["connections_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connections/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A connection, without its secret. */
+        get: operations["connections_retrieve"];
+        put?: never;
+        post?: never;
+        /** @description Delete it, unless a published workflow uses it. */
+        delete: operations["connections_destroy"];
+        options?: never;
+        head?: never;
+        /** @description Change it, as an admin or its owner. A new host needs the secret again. */
+        patch: operations["connections_partial_update"];
+        trace?: never;
+    };
+    "/api/connections/{id}/test/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Try the connection. */
+        post: operations["connections_test_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/connections/{id}/tools/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The tools that an MCP connection's server has now. */
+        get: operations["connections_tools_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cron-preview/": {
         parameters: {
             query?: never;
@@ -1412,6 +1500,29 @@ export interface components {
              */
             take_over?: boolean;
         };
+        Connection: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly name: string;
+            /**
+             * @description * `model` - Model
+             *     * `http` - Http
+             *     * `mcp` - Mcp
+             *     * `smtp` - Smtp
+             * @enum {string}
+             */
+            readonly kind: "model" | "http" | "mcp" | "smtp";
+            /** @description model: url, model, auth, auth_name. http: url, other_urls, auth, auth_name. mcp: url, auth, auth_name. smtp: host, port, security, username, sender. */
+            config: {
+                [key: string]: unknown;
+            };
+            readonly has_secret: boolean;
+            readonly allowed_in_tests: boolean;
+            owner: components["schemas"]["Person"];
+            readonly can_change: boolean;
+            /** Format: date-time */
+            readonly updated_at: string;
+        };
         CronPreview: {
             in_words: string;
             times: string[];
@@ -1721,6 +1832,14 @@ export interface components {
             column: number | null;
             problem: string | null;
         };
+        McpTool: {
+            name: string;
+            description: string;
+            /** @description JSON Schema of the tool's arguments. */
+            schema: {
+                [key: string]: unknown;
+            };
+        };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         MembersRequest: {
             members: number[];
@@ -1756,6 +1875,26 @@ export interface components {
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewCommentRequest: {
             text: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NewConnectionRequest: {
+            name: string;
+            /** @description model: url, model, auth, auth_name. http: url, other_urls, auth, auth_name. mcp: url, auth, auth_name. smtp: host, port, security, username, sender. */
+            config: {
+                [key: string]: unknown;
+            };
+            /** @description Never given back. Empty removes it. */
+            secret?: string;
+            /** @description Only an admin may change it. */
+            allowed_in_tests?: boolean;
+            /**
+             * @description * `model` - Model
+             *     * `http` - Http
+             *     * `mcp` - Mcp
+             *     * `smtp` - Smtp
+             * @enum {string}
+             */
+            kind: "model" | "http" | "mcp" | "smtp";
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NewDecisionRequest: {
@@ -2079,6 +2218,18 @@ export interface components {
             password: string;
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        PatchedConnectionChangeRequest: {
+            name?: string;
+            /** @description model: url, model, auth, auth_name. http: url, other_urls, auth, auth_name. mcp: url, auth, auth_name. smtp: host, port, security, username, sender. */
+            config?: {
+                [key: string]: unknown;
+            };
+            /** @description Never given back. Empty removes it. */
+            secret?: string;
+            /** @description Only an admin may change it. */
+            allowed_in_tests?: boolean;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         PatchedProfileRequest: {
             name?: string;
             email?: string;
@@ -2172,6 +2323,10 @@ export interface components {
             errors: {
                 [key: string]: string;
             };
+        };
+        Probe: {
+            ok: boolean;
+            message: string;
         };
         Problem: {
             message: string;
@@ -3060,6 +3215,228 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedBatchRowList"];
+                };
+            };
+        };
+    };
+    callbacks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description No response body */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            410: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connections_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"][];
+                };
+            };
+        };
+    };
+    connections_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewConnectionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connections_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connections_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedConnectionChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connections_test_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Probe"];
+                };
+            };
+        };
+    };
+    connections_tools_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpTool"][];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
                 };
             };
         };

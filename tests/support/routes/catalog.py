@@ -1,3 +1,3 @@
-from tests.support.routes.roles import DESIGNERS
+from tests.support.routes.roles import ANYONE, DESIGNERS
 
-ROUTES = {"GET api/templates/": DESIGNERS}
+ROUTES = {"GET api/templates/": DESIGNERS, "POST api/callbacks/<str:token>/": ANYONE}

@@ -1,0 +1,202 @@
+"""An engine workflow inside one visit to a node: an agent's conversation, or an operator's Python workflow.
+
+Its ledger is kept in the run's, so it shares the run's commits, and each of its questions becomes a wait.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol
+from uuid import UUID, uuid4
+
+from pydantic_core import to_jsonable_python
+
+from designer.common.jsontext import Json
+from designer.connections.outbound import OutboundError
+from designer.nodes.context import NodeContext
+from designer.nodes.errors import NodeError
+from designer.nodes.payload import Payload
+from designer.nodes.waits import WITHDRAWN, WaitRequest, Waits
+from runtime import (
+    AgentError,
+    FunctionalWorkflow,
+    Ledger,
+    Workflow,
+    WorkflowEvent,
+    WorkflowException,
+)
+
+
+class Guest(Protocol):
+    """What a kind gives to `advance`. The workflow's code finds `services` as `ctx.services`."""
+
+    workflow: Workflow | FunctionalWorkflow
+    services: Any
+
+    async def message(self) -> Any:
+        """What starts the workflow. It is asked for once in a visit."""
+
+    def observe(self, event: WorkflowEvent) -> None:
+        """Called once for each event, to commit together with what the event is about."""
+
+    def before_pause(self) -> None:
+        """May raise, to fail the node instead."""
+
+    async def wait_for(self, question: WorkflowEvent, complaint: str | None) -> WaitRequest:
+        """`complaint` says what was wrong with the last answer."""
+
+    def response_to(self, question: WorkflowEvent, answer: Json) -> Any:
+        """Raise `ValueError` to have the question asked again."""
+
+
+class _Entry(NamedTuple):
+    json: Json
+
+    def to_entry(self, codec: Any) -> Json:
+        return self.json
+
+
+def _key(ctx: NodeContext) -> str:
+    return f"inner:{ctx.visit}"
+
+
+def _under(prefix: str, ledger: Ledger) -> dict[str, Json]:
+    return {key[len(prefix) :]: entry for key, entry in ledger.entries.items() if key.startswith(prefix)}
+
+
+def _stored(ctx: NodeContext) -> dict[str, Json]:
+    """As of the last commit."""
+    return _under(f"{_key(ctx)}/", ctx.services.ledger)
+
+
+def as_json(value: Any) -> Json:
+    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
+
+
+class _Host:
+    def __init__(self, ctx: NodeContext, guest: Guest, answer: Json) -> None:
+        self.ledger = Ledger(_stored(ctx))
+        self._ctx, self._guest = ctx, guest
+        self._notes = notes = ctx.services.ledger.entries.get(_key(ctx), {})
+        self.waits: dict[str, str] = dict(notes.get("waits", {}))  # by request id
+        self.outputs: list[Json] = list(notes.get("outputs", ()))
+        self.complaints: dict[str, str] = {}
+        self._events: list[WorkflowEvent] = []
+        self._unstorable: NodeError | None = None
+        self._answer = answer
+        self._answered: str | None = None
+        if ctx.memo is not None and self.waits.get(ctx.memo["request"]) == ctx.memo["wait"]:
+            self._answered = ctx.memo["request"]
+
+    @property
+    def is_answered(self) -> bool:
+        return self._answered is not None
+
+    def questions(self) -> dict[str, WorkflowEvent]:
+        """The open ones. After a restart no event announces them, so they are read from the ledger."""
+        codec = self.ledger.codec
+        return {
+            id: WorkflowEvent.request_info(
+                id, entry["executor"], codec.decode(entry["data"]), codec.decode_type(entry["response_type"])
+            )
+            for id, entry in _under("request:", self.ledger).items()
+        }
+
+    def record(self, events: Sequence[WorkflowEvent]) -> None:
+        if not self._events:  # by then the workflow is at an await, where its ledger and its events agree
+            asyncio.get_running_loop().call_soon(self._hand_over_events)
+        self._events += events
+
+    def _hand_over_events(self) -> None:
+        if self._events:
+            with suppress(NodeError):  # the workflow's next commit raises it
+                self.hand_over()
+
+    def hand_over(self) -> None:
+        """Move what has changed into the run's ledger. A value that cannot be stored must not get that far."""
+        events, self._events = self._events, []
+        if self._unstorable is not None:
+            raise self._unstorable
+        try:
+            changes = self.ledger.take()
+            outputs = [as_json(event.data) for event in events if event.type == "output"]
+            for value in (*changes.values(), self.outputs + outputs if outputs else None):
+                Payload.of(value)
+        except (NodeError, WorkflowException, ValueError) as error:
+            self._unstorable = NodeError(f"A value cannot be stored. {error}")
+            raise self._unstorable from error
+        outer, key = self._ctx.services.ledger, _key(self._ctx)
+        for name, entry in changes.items():
+            if entry is None:
+                outer.drop(f"{key}/{name}")
+            else:
+                outer.put(f"{key}/{name}", _Entry(entry))
+        self.outputs += outputs
+        if (notes := {"waits": dict(self.waits), "outputs": list(self.outputs)}) != self._notes:
+            self._notes = notes
+            outer.put(key, _Entry(notes))
+        for event in events:
+            self._guest.observe(event)
+
+    async def commit(self) -> None:
+        self.hand_over()
+        await self._ctx.services.commit()
+
+    async def barrier(self) -> Mapping[str, Any] | None:
+        id, self._answered = self._answered, None
+        if id is None:
+            await self.commit()
+            return None
+        del self.waits[id]
+        question = self.questions().get(id)
+        if question is None or self._answer == WITHDRAWN:
+            return None
+        try:
+            return {id: self._guest.response_to(question, self._answer)}
+        except ValueError as error:
+            self.complaints[id] = str(error)
+            return None
+
+
+async def advance(ctx: NodeContext, guest: Guest, answer: Json = None) -> Waits | list[Json]:
+    """Go on from wherever this visit has got to. Gives the new waits or, at the end, the outputs."""
+    await ctx.begin_outside_call()
+    host = _Host(ctx, guest, answer)
+    if ctx.memo is not None and not host.is_answered and (answer == WITHDRAWN or not host.ledger.entries):
+        return Waits({})  # the workflow has gone on, or has ended, without this answer
+    message = None if host.ledger.entries else await guest.message()
+    try:
+        await guest.workflow.drive(host, message, services=guest.services)
+    except (NodeError, OutboundError):
+        raise
+    except (AgentError, WorkflowException) as error:
+        raise NodeError(str(error)) from error
+    except Exception as error:
+        raise NodeError(f"{type(error).__name__}: {error}", transient=True) from error
+    finally:
+        with suppress(NodeError):
+            host.hand_over()
+    host.hand_over()
+    questions = host.questions()
+    if not questions:
+        return host.outputs
+    guest.before_pause()
+    if unwanted := host.waits.keys() - questions.keys():
+        await ctx.services.withdraw([host.waits[id] for id in unwanted])
+    new = {id: await guest.wait_for(questions[id], host.complaints.get(id)) for id in questions if id not in host.waits}
+    # No await from here on: the notes must name only waits that open with them.
+    host.waits = {id: host.waits.get(id) or str(uuid4()) for id in questions}
+    host.hand_over()
+    return Waits({UUID(host.waits[id]): replace(new[id], memo={"request": id, "wait": host.waits[id]}) for id in new})
+
+
+async def finish(ctx: NodeContext) -> None:
+    """The `finish` of a kind that uses `advance`."""
+    await ctx.services.commit()
+    ledger, key = ctx.services.ledger, _key(ctx)
+    if waits := ledger.entries.get(key, {}).get("waits"):
+        await ctx.services.withdraw(list(waits.values()))
+    for name in _stored(ctx):
+        ledger.drop(f"{key}/{name}")
+    ledger.drop(key)

@@ -1,0 +1,93 @@
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formatdate
+
+from pydantic import Field, field_validator
+
+from designer.common.jsontext import Json, kind_of, storable_text
+from designer.connections import smtp
+from designer.connections.kinds import SmtpConfig
+from designer.connections.mailboxes import header_text, mailboxes
+from designer.expressions import ValueTemplate
+from designer.nodes.attempts import AttemptSettings
+from designer.nodes.context import NodeContext
+from designer.nodes.errors import NodeError
+from designer.nodes.kind import NodeKind, Send
+from designer.nodes.settings import LongText, SmtpConnection, Text, Value, default
+
+MAX_RECIPIENTS = 100
+_AS_TEXT: dict[str, Json] = {"widget": "text"}
+# Seven-bit text passes through every server.
+_POLICY = SMTP.clone(cte_type="7bit")
+
+
+def _addresses(value: Json) -> list[Address]:
+    if isinstance(value, list) and len(value) <= MAX_RECIPIENTS:
+        return [address for item in value for address in _addresses(item)]
+    if not isinstance(value, str | None):
+        raise ValueError(f"Addresses must be text, or a list of up to {MAX_RECIPIENTS}, not {kind_of(value)}.")
+    return mailboxes(value or "")
+
+
+class EmailSettings(AttemptSettings):
+    connection: SmtpConnection = Field(title="E-mail connection")
+    to: Value = Field(
+        title="To",
+        description="Addresses with commas between them, or a list.",
+        examples=["{{ input.email }}"],
+        json_schema_extra=_AS_TEXT,
+    )
+    subject: Text = Field(title="Subject")
+    body: LongText = Field(title="Text")
+    cc: Value = default("", title="Cc", json_schema_extra=_AS_TEXT)
+    bcc: Value = default("", title="Bcc", json_schema_extra=_AS_TEXT)
+    reply_to: Value = default("", title="Reply to", json_schema_extra=_AS_TEXT)
+
+    @field_validator("to", "cc", "bcc", "reply_to")
+    @classmethod
+    def _fixed_addresses_are_valid(cls, setting: ValueTemplate) -> ValueTemplate:
+        if "{" not in str(setting.source):
+            _addresses(setting.source)
+        return setting
+
+
+async def run(settings: EmailSettings, ctx: NodeContext) -> Send:
+    try:
+        to, cc, bcc, reply_to = [
+            _addresses(await ctx.evaluate(each)) for each in (settings.to, settings.cc, settings.bcc, settings.reply_to)
+        ]
+    except ValueError as error:
+        raise NodeError(str(error)) from error
+    recipients = list(dict.fromkeys(address.addr_spec for address in (*to, *cc, *bcc)))
+    if not 0 < len(recipients) <= MAX_RECIPIENTS:
+        raise NodeError(f"An e-mail needs 1 to {MAX_RECIPIENTS} recipients, and this has {len(recipients)}.")
+    link = await ctx.connection(settings.connection)
+    assert isinstance(link.config, SmtpConfig)
+    (sender,) = mailboxes(link.config.sender)
+    message = EmailMessage(_POLICY)
+    for name, addresses in (("From", [sender]), ("To", to), ("Cc", cc), ("Reply-To", reply_to)):
+        if addresses:
+            message[name] = addresses
+    message["Subject"] = header_text(storable_text(await ctx.evaluate(settings.subject), 500))
+    message["Date"] = formatdate(usegmt=True)
+    message.set_content(await ctx.evaluate(settings.body))
+    # The same on every attempt, so that mail systems can drop a repeat.
+    message["Message-ID"] = message_id = f"<{await ctx.begin_outside_call()}@{sender.domain}>"
+    refused = await smtp.send(link, message, sender.addr_spec, recipients)
+    for address, reason in refused.items():
+        ctx.log(f"The server refused {address}: {reason}")
+    return Send(ctx.input, details={"message_id": message_id, "refused": refused})
+
+
+KIND = NodeKind(
+    name="email",
+    label="E-mail",
+    description="Sends a plain-text e-mail, then sends the input on.",
+    group="Services",
+    icon="mail",
+    settings=EmailSettings,
+    run=run,
+    can_fail=True,
+    summary=("to",),
+)

@@ -1,0 +1,82 @@
+"""Declared fields to and from JSON Schema, which is how models and Python types describe values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from designer.common import jsontext
+from designer.common.jsontext import Json
+from designer.nodes.fields import DeclaredField
+
+Schema = dict[str, Any]
+
+_SCHEMAS: dict[str, Schema] = {
+    "text": {"type": "string"},
+    "number": {"type": "number"},
+    "integer": {"type": "integer"},
+    "boolean": {"type": "boolean"},
+    "date": {"type": "string", "format": "date"},
+    "list": {"type": "array", "items": {}},
+    "object": {"type": "object"},
+}
+_FIELD_TYPES = {"number": "number", "integer": "integer", "boolean": "boolean", "array": "list", "object": "object"}
+
+
+def schema_from(fields: Sequence[DeclaredField]) -> Schema:
+    properties = {}
+    for field in fields:
+        described = " ".join(filter(None, [field.label, field.help]))
+        properties[field.name] = {
+            **({"type": "string", "enum": field.choices} if field.type == "choice" else _SCHEMAS[field.type]),
+            **({"description": described} if described else {}),
+        }
+    required = [field.name for field in fields if field.required]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def resolved(schema: Schema, root: Schema) -> Schema:
+    """As pydantic writes it: with a reference followed, and "X or null" read as a nullable X."""
+    if "$ref" in schema:
+        rest = {key: value for key, value in schema.items() if key != "$ref"}
+        return {**root["$defs"][schema["$ref"].rpartition("/")[2]], "title": "", **rest}
+    options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
+    if len(options) == 1:
+        return {**resolved(options[0], root), **schema, "nullable": True}
+    return {**schema, "nullable": len(options) < len(schema.get("anyOf", ()))}
+
+
+def field_from(name: str, schema: Schema, required: bool) -> DeclaredField:
+    kind = "date" if schema.get("format") == "date" else _FIELD_TYPES.get(str(schema.get("type")), "text")
+    usual = "" if schema.get("default") in (None, "") else f"If left empty: {jsontext.dump(schema['default'])}."
+    field = {
+        "name": name[:100],
+        "type": kind,
+        "required": required and not schema.get("nullable"),
+        "label": schema.get("title", "")[:200],
+        "help": " ".join(filter(None, [schema.get("description"), usual]))[:500],
+    }
+    if kind == "text" and (choices := schema.get("enum")):
+        try:
+            return DeclaredField.model_validate({**field, "type": "choice", "choices": choices})
+        except ValidationError:  # too many, or alike but for their case
+            pass
+    return DeclaredField.model_validate(field)
+
+
+def fields_from(root: Schema) -> list[DeclaredField]:
+    """Empty unless the schema is that of an object with known properties."""
+    schema = resolved(root, root)
+    return [
+        field_from(name, resolved(part, root), name in schema.get("required", ()))
+        for name, part in schema.get("properties", {}).items()
+    ]
+
+
+def without_blanks(given: Json, root: Schema) -> Json:
+    """A form gives null for a field that was left empty, where the type may have a default."""
+    schema = resolved(root, root)
+    if not isinstance(given, dict):
+        return given
+    optional = schema.get("properties", {}).keys() - set(schema.get("required", ()))
+    return {name: value for name, value in given.items() if value is not None or name not in optional}

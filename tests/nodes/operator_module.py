@@ -1,0 +1,116 @@
+"""An operator's workflows. Each step notes that it ran, in a file that its input names."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from runtime import Executor, RunContext, Workflow, WorkflowBuilder, WorkflowContext, executor, handler, step, workflow
+
+
+class Order(BaseModel):
+    diary: str
+    amount: float
+    currency: str = "EUR"
+
+
+class Terms(BaseModel):
+    discount: int = Field(ge=0, le=50, description="In per cent")
+    due: date
+    speed: Literal["normal", "express"] = "normal"
+
+
+def _note(diary, line):
+    with Path(diary).open("a") as file:
+        file.write(f"{line}\n")
+
+
+@step
+async def check_stock(diary: str, ctx: RunContext) -> int:
+    _note(diary, "check_stock")
+    return 3
+
+
+@step
+async def price(order: Order) -> float:
+    _note(order.diary, "price")
+    return order.amount * 2
+
+
+@workflow
+async def quote(order: Order, ctx: RunContext) -> dict:
+    """Prices an order and asks for its terms."""
+    stock, total = await check_stock(order.diary), await price(order)
+    terms = await ctx.request_info({"question": "Which terms?", "total": total}, Terms)
+    return {
+        "stock": stock,
+        "total": total - terms.discount,
+        "due": terms.due,
+        "speed": terms.speed,
+        "in": order.currency,
+    }
+
+
+@workflow
+async def three_questions(ctx: RunContext) -> list:
+    asked = [("Go?", bool), ("Size?", Literal["small", "large"]), ("How many?", int)]
+    return list(await asyncio.gather(*(ctx.request_info(*each) for each in asked)))
+
+
+@step
+async def flaky(diary: str, ctx: RunContext) -> str:
+    _note(diary, ctx.services.idempotency_key())
+    if not await asyncio.to_thread(Path(f"{diary}.mended").exists):
+        raise ConnectionError("The warehouse is away")
+    return "sent"
+
+
+@workflow
+async def ship(diary: str) -> str:
+    await check_stock(diary)
+    return await flaky(diary)
+
+
+@step
+async def open_door() -> object:
+    return asyncio.Lock()
+
+
+@workflow
+async def unstorable() -> None:
+    await open_door()
+
+
+@executor
+async def shout(text: str, ctx: WorkflowContext[str, str]) -> None:
+    await ctx.yield_output(text.upper())
+
+
+shouting = WorkflowBuilder(start_executor=shout).build()
+
+
+@dataclass
+class Word:
+    text: str
+
+
+class Asker(Executor):
+    def __init__(self):
+        super().__init__("asker")
+        self.seen = 0
+
+    @handler
+    async def ask(self, text: str, ctx: WorkflowContext[str, str]) -> None:
+        self.seen += 1
+        word = await ctx.ask("Which word?", Word)
+        await ctx.yield_output(f"{text} {word.text}")
+
+    async def on_checkpoint_save(self):
+        return {"seen": self.seen}
+
+
+def asking() -> Workflow:
+    return WorkflowBuilder(start_executor=Asker()).build()

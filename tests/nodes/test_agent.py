@@ -1,0 +1,199 @@
+"""The agent and classify nodes, against a scripted model and an MCP server."""
+
+import json
+import threading
+import time
+from email.utils import formatdate
+
+import pytest
+
+from tests.nodes.helpers import connect, connect_model, logs, open_reviews, problems, whole
+from tests.runtime.scripted_model import Reply, calls, fails, says
+from tests.support.documents import approval, document, node, through
+from tests.support.processes import eventually
+
+SCORE = {"type": "object", "properties": {"score": {"type": "integer"}}, "required": ["score"]}
+
+
+def agent(deployment, model, **config):
+    return node("agent", connection=connect_model(deployment, model), **{"prompt": "Hello", **config})
+
+
+def tools(deployment, shop, **needs_approval):
+    connection = connect(deployment, "mcp", url=shop.url)
+    return [{"connection": connection, "tool": name, "needs_approval": flag} for name, flag in needs_approval.items()]
+
+
+def tool_results(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
+
+
+def test_tokens_stream_before_the_reply_ends_and_are_counted(stepwell, model):
+    gate = threading.Event()
+    model.script(says("one two three", gate=gate))
+    step = agent(stepwell, model, instructions="Be {{ input.mood }}", prompt="{{ input.text }}", max_tokens=9)
+    graph = document("start > hold:approve > step > done", hold=node("review"), step=step)
+    run = stepwell.designer.run(graph, {"mood": "brief", "text": "{{ 7 * 7 }}"})
+    with stepwell.designer.socket(f"/ws/runs/{run['id']}/") as socket:
+        socket.recv(20)
+        stepwell.reviewer.decide(open_reviews(stepwell, run)[0])
+        while '"text":"one"' not in json.dumps(json.loads(socket.recv(30)), separators=(",", ":")):
+            pass
+        assert stepwell.designer.reload(run)["status"] == "running"
+        gate.set()
+    run = stepwell.designer.until(run, "succeeded")
+    assert (run["outputs"], run["input_tokens"], run["output_tokens"]) == (["one two three"], 10, 5)
+    (usage,) = stepwell.designer.events(run, "usage")
+    assert (usage["node"], usage["data"]["model"]) == ("step", "small")
+    (request,) = model.requests
+    assert [message["content"] for message in request["messages"]] == ["Be brief", "{{ 7 * 7 }}"]
+    assert (request["max_tokens"], "temperature" in request, "authorization" in model.headers[0]) == (9, False, False)
+
+
+@pytest.mark.parametrize(
+    "config", [{"output_schema": SCORE}, {"output_fields": [{"name": "score", "type": "integer"}]}]
+)
+def test_structured_output_is_checked_and_sent_back_twice_at_most(single, model, config):
+    workflow = single.designer.publish(through(agent(single, model, **config)))
+    model.script(says({"score": "high"}), says('```json\n{"score": 3}\n```'), *[says("no")] * 3)
+    assert single.designer.start(workflow)["outputs"] == [{"score": 3}]
+    assert "'high' is not of type 'integer'" in model.requests[1]["messages"][-1]["content"]
+    failed = single.designer.start(workflow)
+    assert "does not fit the schema" in failed["error"]
+    assert (len(model.requests), failed["output_tokens"]) == (5, 15)
+
+
+def test_a_faulty_schema_is_a_problem_before_any_run(single, model):
+    (problem,) = problems(single, through(agent(single, model, output_schema={"type": "thing"})))
+    assert (problem["setting"], "not a JSON Schema" in problem["message"]) == ("output_schema", True)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply(refusal="I will not"), "The model refused: I will not"),
+        (says("Once upon", finish_reason="length"), "cut off at the token limit"),
+        (says("Once upon", breaks="cut"), "broke off"),
+        (says("Once upon", breaks="end"), "broke off"),
+        (says("Once upon", breaks="error"), "the model crashed"),
+        (Reply(body={"hello": 1}), "broke off"),
+        (fails(401, "bad key"), "answered 401: bad key"),
+    ],
+)
+def test_an_unusable_reply_is_a_clear_failure_and_is_not_retried(single, model, reply, cause):
+    model.script(reply)
+    with single.expecting_no_traceback():
+        assert cause in single.designer.run(through(agent(single, model)))["error"]
+    assert len(model.requests) == 1
+
+
+def test_overload_is_retried_and_a_long_retry_after_holds_no_worker(single, model):
+    in_an_hour = formatdate(time.time() + 3600, usegmt=True)
+    model.script(fails(500), fails(429, Retry_After=1), says("Hi"), fails(503, Retry_After=in_an_hour))
+    workflow = single.designer.publish(through(agent(single, model, retry_delay=0.01)))
+
+    def delays(run):
+        return [event["data"]["delay"] for event in single.designer.events(run, "executor_retrying")]
+
+    run = single.designer.start(workflow)
+    assert (run["outputs"], delays(run)) == (["Hi"], [0.01, 1])
+    run = single.designer.start(workflow)
+    assert (run["status"], delays(run)) == ("waiting", [pytest.approx(3600, abs=300)])
+    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/cancel/")
+
+
+def test_approval_survives_a_kill_takes_edits_and_repeats_no_call(own_single, model, shop):
+    step = agent(own_single, model, mcp_tools=tools(own_single, shop, find_order=False, refund=True))
+    wanted = [("find_order", {"number": 7}), *(("refund", {"number": n, "amount": 40}) for n in (7, 8))]
+    model.script(calls(*wanted), says("Done"))
+    run = own_single.designer.run(through(step))
+    reviews = {whole(own_single, each)["data"]["number"]: each for each in open_reviews(own_single, run, 2)}
+    assert (reviews[7]["title"], shop.calls) == ("Let the agent use refund?", [("find_order", 7)])
+    own_single.reviewer.decide(reviews[7], data={"number": 7, "amount": 25})
+    eventually(lambda: len(logs(own_single, run)) == 2 and own_single.designer.reload(run)["status"] == "waiting")
+    own_single.kill()
+    own_single.start()
+    own_single.reviewer.decide(reviews[8], "reject", comment="Not ours")
+    run = own_single.designer.until(run, "succeeded", timeout=60)
+    assert (run["outputs"], run["input_tokens"], len(model.requests)) == (["Done"], 20, 2)
+    assert shop.calls == [("find_order", 7), ("refund", 7, 25)]
+    found, refunded, refused = tool_results(model.requests[1])
+    assert (json.loads(found)["total"], "Refunded 25" in refunded, "Not ours" in refused) == (40, True, True)
+
+
+def test_a_retry_repeats_neither_the_tool_nor_the_model_call_that_had_finished(stepwell, model, shop):
+    model.script(calls(("refund", {"number": 1, "amount": 2})), fails(503), fails(400), says("Done"))
+    step = agent(stepwell, model, mcp_tools=tools(stepwell, shop, refund=False), retry_delay=0)
+    run = stepwell.designer.run(through(step))
+    assert "answered 400" in run["error"]
+    stepwell.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/")
+    assert stepwell.designer.until(run, "succeeded")["outputs"] == ["Done"]
+    assert (len(shop.calls), [len(request["messages"]) for request in model.requests]) == (1, [1, 3, 3, 3])
+
+
+def test_a_variable_that_changes_during_the_pause_repeats_no_call(single, model, shop):
+    model.script(calls(("refund", {"number": 1, "amount": 2})), says("Done"))
+    step = agent(single, model, prompt="n={{ vars.n | default(0) }}", mcp_tools=tools(single, shop, refund=True))
+    change = node("variables", changes=[{"name": "n", "value": 5}])
+    run = single.designer.run(document("start > step > done; start > change", step=step, change=change))
+    single.reviewer.decide(open_reviews(single, run)[0])
+    assert single.designer.until(run, "succeeded")["outputs"] == ["Done"]
+    assert [request["messages"][0]["content"] for request in model.requests] == ["n=0", "n=0"]
+
+
+def test_the_model_is_told_of_its_mistakes_and_of_a_tools_own_error(single, model, shop):
+    model.script(calls(("refund", {"number": "x"}), ("delete_all", {}), ("broken", {})), says("Sorry"))
+    run = single.designer.run(through(agent(single, model, mcp_tools=tools(single, shop, refund=True, broken=False))))
+    assert (run["outputs"], shop.calls) == (["Sorry"], [])
+    wrong, unknown, broken = tool_results(model.requests[1])
+    assert ("wrong arguments" in wrong, "no tool 'delete_all'" in unknown, "No stock" in broken) == (True,) * 3
+    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == ["refund", "broken"]
+
+
+def test_a_missing_tool_and_an_endless_conversation_fail_the_node(single, model, shop):
+    run = single.designer.run(through(agent(single, model, mcp_tools=tools(single, shop, gone=False))))
+    assert ("no tool 'gone'. Its tools are: find_order" in run["error"], model.requests) == (True, [])
+    model.otherwise = lambda _: calls(("find_order", {"number": 1}))
+    step = agent(single, model, mcp_tools=tools(single, shop, find_order=False), max_turns=2)
+    assert "still calling tools after 2" in single.designer.run(through(step))["error"]
+
+
+def test_a_workflow_is_a_tool_and_may_itself_wait_for_a_person(stepwell, model):
+    called = {**approval(), "name": "Ask finance!", "description": "Asks about an amount."}
+    called["nodes"][0]["config"] = {"fields": [{"name": "amount", "type": "number"}]}
+    failing = document("start > stop", stop=node("fail", message="Closed today"))
+    listed = [{"workflow": stepwell.designer.publish(each)} for each in (called, failing)]
+    model.script(calls(*[("ask_finance", {"amount": 5})] * 2, ("test", {})), says("Done"))
+    run = stepwell.designer.run(through(agent(stepwell, model, workflow_tools=listed)))
+    for child in stepwell.designer.read(f"/api/runs/?parent={run['id']}")["results"]:
+        if child["workflow"] == listed[0]["workflow"]:
+            stepwell.reviewer.decide(open_reviews(stepwell, child)[0])
+    assert stepwell.designer.until(run, "succeeded")["outputs"] == ["Done"]
+    described = model.requests[0]["tools"][0]["function"]
+    assert (described["description"], described["parameters"]["required"]) == ("Asks about an amount.", ["amount"])
+    first, second, failed = tool_results(model.requests[1])
+    assert (json.loads(first), json.loads(second), "Closed today" in failed) == ({"amount": 5}, {"amount": 5}, True)
+
+
+def test_leaving_by_the_error_port_closes_the_approvals_that_are_still_open(stepwell, model, shop):
+    model.script(calls(*(("refund", {"number": n, "amount": 1}) for n in (1, 2))))
+    step = agent(stepwell, model, mcp_tools=tools(stepwell, shop, refund=True))
+    run = stepwell.designer.run(document("start > step:error > done", step=step))
+    first, _ = open_reviews(stepwell, run, 2)
+    shop.refuses_with = 503, b"{}"
+    stepwell.reviewer.decide(first)
+    (output,) = stepwell.designer.until(run, "succeeded")["outputs"]
+    assert ("answered 503" in output["error"]["message"], stepwell.reviewer.reviews(run)) == (True, [])
+
+
+def test_classify_leaves_by_the_chosen_port_and_takes_no_other_answer(single, model):
+    categories = [{"name": "bug", "description": "It is broken"}, {"name": "wish"}]
+    step = node("classify", connection=connect_model(single, model), categories=categories)
+    done = node("output", value=["{{ input }}", "{{ nodes.step.category }}"])
+    workflow = single.designer.publish(document("start > step:wish > done", step=step, done=done))
+    model.script(says({"category": "praise"}), says({"category": "wish"}), says({"category": "bug"}))
+    model.otherwise = lambda _: says({"category": "error"})
+    assert single.designer.start(workflow, "More colours")["outputs"] == [["More colours", "wish"]]
+    assert single.designer.start(workflow, "It crashed")["outputs"] == []
+    assert "does not fit the schema" in single.designer.start(workflow, "Hm")["error"]
+    assert "- bug: It is broken\n- wish\n" in model.requests[0]["messages"][0]["content"]

@@ -1,0 +1,107 @@
+"""The MCP tool and e-mail nodes, and the bodies of the HTTP node."""
+
+import pytest
+
+from tests.nodes.helpers import connect, logs, probe, problems
+from tests.nodes.servers import Postbox
+from tests.support.documents import node, through
+from tests.support.remote import reply
+
+
+def test_an_mcp_tool_is_chosen_from_the_servers_list_and_called(stepwell, shop):
+    connection = connect(stepwell, "mcp", url=shop.url)
+    listed = stepwell.designer.read(f"/api/connections/{connection}/tools/")[0]
+    assert (listed["name"], listed["description"], listed["schema"]["required"]) == (
+        "find_order",
+        "Look up an order.",
+        ["number"],
+    )
+
+    def call(tool, **arguments):
+        return stepwell.designer.run(through(node("mcp", connection=connection, tool=tool, arguments=arguments)), 7)
+
+    assert call("find_order", number="{{ input }}")["outputs"] == [{"number": 7, "total": 40}]
+    assert call("refund", number=1, amount=2.5)["outputs"] == ["Refunded 2.5"]
+    assert "The tool 'broken' failed" in call("broken")["error"]
+    assert "number" in call("find_order", number="seven")["error"]
+    assert "Unknown tool" in call("gone")["error"]
+    shop.refuses_with = 401, b"{}"
+    assert "401 Unauthorized" in call("find_order", number=1)["error"]
+
+
+def mail(deployment, postbox, input=None, **config):
+    config = {"to": "a@example.com", "subject": "Hello", "body": "Text", **config}
+    step = node("email", connection=connect(deployment, "smtp", **postbox.config), **config)
+    return deployment.designer.run(through(step), input)
+
+
+def test_an_email_reaches_each_recipient_and_hides_the_blind_copy(single, postbox):
+    given = {"to": ["Büro <a@example.com>", "b@example.com, nobody@example.com"], "text": "Grüße\n.\nBye"}
+    run = mail(single, postbox, given, to="{{ input.to }}", bcc="c@example.com", subject="Süß", body="{{ input.text }}")
+    assert run["outputs"] == [given]
+    (envelope,), (message,) = postbox.envelopes, postbox.messages
+    assert (envelope.mail_from, envelope.rcpt_tos) == ("support@example.com", [f"{n}@example.com" for n in "abc"])
+    assert (message["Subject"], message["To"].addresses[0].display_name) == ("Süß", "Büro")
+    assert (message.get_content().splitlines(), b"c@example" in envelope.content) == (["Grüße", ".", "Bye"], False)
+    assert logs(single, run) == [{"text": "The server refused nobody@example.com: 550 No such user"}]
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi\r\nBcc: x@example.com", "Hi\u2028Bcc: x", "=?utf-8?q?Hi=0D=0ABcc:_x@example.com?="]
+)
+def test_a_value_adds_no_header(single, postbox, text):
+    assert mail(single, postbox, text, subject="{{ input }}")["status"] == "succeeded"
+    assert (postbox.messages[0]["Bcc"], postbox.envelopes[0].rcpt_tos) == (None, ["a@example.com"])
+
+
+@pytest.mark.parametrize(
+    ("to", "cause"),
+    [
+        ("a@example.com\nBcc: x@example.com", "line break"),
+        ("not an address", "is not an e-mail address"),
+        ("", "needs 1 to 100 recipients"),
+        (5, "not a number"),
+        ("nobody@example.com", "refused every recipient"),
+    ],
+)
+def test_unusable_recipients_fail_the_node(single, postbox, to, cause):
+    assert (cause in mail(single, postbox, to, to="{{ input }}")["error"], postbox.envelopes) == (True, [])
+
+
+def test_an_email_is_retried_only_when_asked_and_keeps_its_id(single, postbox):
+    postbox.data_replies = ["451 Later", "451 Later"]
+    assert "answered 451: Later" in mail(single, postbox)["error"]
+    assert mail(single, postbox, retries=1, retry_delay=0)["status"] == "succeeded"
+    first, second, third = (message["Message-ID"] for message in postbox.messages)
+    assert first != second == third
+
+
+def test_a_password_is_not_sent_to_a_server_that_cannot_encrypt(single):
+    with Postbox(password="long enough") as postbox:
+        config = {**postbox.config, "username": "support"}
+        encrypted = connect(single, "smtp", "long enough", **config | {"security": "starttls"})
+        assert "STARTTLS" in probe(single, encrypted)["message"]
+        assert postbox.logins == []
+        assert probe(single, connect(single, "smtp", "long enough", **config))["ok"]
+        assert (postbox.logins, postbox.envelopes) == ([("support", "long enough")], [])
+
+
+@pytest.mark.parametrize(
+    ("config", "media_type", "body"),
+    [
+        ({"form": {"q": "{{ input }}", "n": [1, 2]}}, "application/x-www-form-urlencoded", b"q=%C3%A9%26a%3D1&n=1&n=2"),
+        ({"text": "<a>{{ input }}</a>", "headers": {"content-type": "text/xml"}}, "text/xml", "<a>é&a=1</a>".encode()),
+    ],
+)
+def test_http_sends_form_and_text_bodies(single, remote, config, media_type, body):
+    single.designer.run(through(node("http", method="POST", url=remote.url, **config)), "é&a=1")
+    assert (remote.calls[0].headers["Content-Type"], remote.calls[0].body) == (media_type, body)
+
+
+def test_http_has_one_body_a_size_cap_and_honours_retry_after(single, remote):
+    two_bodies = node("http", method="POST", url=remote.url, json=1, text="a")
+    assert "one body" in problems(single, through(two_bodies))[0]["message"]
+    remote.script("/", reply(status=429, Retry_After="1"), reply("x" * 2000))
+    run = single.designer.run(through(node("http", url=remote.url, max_megabytes=0.001)))
+    assert "larger than 0.001 MB" in run["error"]
+    assert single.designer.events(run, "executor_retrying")[0]["data"]["delay"] == 1
