@@ -75,7 +75,7 @@ def named_in(user: User) -> Q:
     return Q(assignment__in=Assignee.objects.filter(user=user).values("assignment"))
 
 
-def assigned_to(user: User) -> Q:
+def assigned_to(user: User | int) -> Q:
     groups = User.groups.through.objects.filter(user=user).values("group")
     own = Assignee.objects.filter(Q(user=user) | Q(group__in=groups)).values("assignment")
     return Q(assignment=ANYONE) | Q(assignment__in=own)
@@ -91,11 +91,13 @@ def waiting_for(user: User) -> Q:
     return Q(status=ReviewStatus.OPEN) & assigned_to(user) & unclaimed & ~Q(barred=user) & ~_voted_by(user)
 
 
+def not_anothers_test(user: User | int) -> Q:
+    return Q(tester=None) | Q(tester=user)
+
+
 def visible_to(user: User) -> QuerySet[Review]:
     """Those who may read runs can read every review's data there anyway; a reviewer sees only their own."""
-    if may(user, Access.OBSERVE):
-        return Review.objects.filter(Q(tester=None) | Q(tester=user))
-    return Review.objects.filter(assigned_to(user))
+    return Review.objects.filter(not_anothers_test(user) if may(user, Access.OBSERVE) else assigned_to(user))
 
 
 def manages(user: User, review: Review) -> bool:

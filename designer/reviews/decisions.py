@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
-from django.db.models import F
 from django.http import Http404
-from django.utils import timezone
 
 from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
+from designer.common.statements import update_row
 from designer.reviews import notices
+from designer.reviews.assignments import visible_to
 from designer.reviews.ballots import Ballot, Verdict, judge
 from designer.reviews.changes import announce_reviews
 from designer.reviews.models import Decision, Review, ReviewStatus
@@ -66,7 +66,8 @@ def _decide_where_free(
     with write_transaction():
         free = Run.objects.select_for_update(no_key=True, skip_locked=True).defer("input_ref")
         runs = free.in_bulk(run_ids.values())
-        reviews = list(for_action(user).filter(pk__in=[id for id, run_id in run_ids.items() if run_id in runs]))
+        chosen = visible_to(user).filter(pk__in=[id for id, run_id in run_ids.items() if run_id in runs])
+        reviews = list(for_action(chosen, user))
         votes, verdicts = _votes_on(reviews), []
         for review in reviews:
             try:
@@ -86,39 +87,32 @@ def _votes_on(reviews: Iterable[Review]) -> dict[UUID, list[Decision]]:
 
 
 def _record(verdicts: Sequence[Verdict], runs: Mapping[UUID, Run]) -> None:
-    """The verdicts are one person's, with one outcome."""
-    if not verdicts:
-        return
     if withdrawn := [vote.pk for verdict in verdicts for vote in verdict.withdrawn]:
         Decision.objects.filter(pk__in=withdrawn).update(counts=False)
     Decision.objects.bulk_create(verdict.decision for verdict in verdicts)
     for verdict in verdicts:
-        if verdict.revised:
-            _revise(verdict, runs[verdict.review.run_id])
-    if undecided := [verdict.review.pk for verdict in verdicts if not verdict.closes]:
-        Review.objects.filter(pk__in=undecided).update(claimed_by=None)  # it is now the others' turn
-    if closing := [verdict for verdict in verdicts if verdict.closes]:
-        last = closing[0].decision
-        Review.objects.filter(pk__in=[verdict.review.pk for verdict in closing]).update(
-            status=ReviewStatus.DECIDED,
-            outcome=last.outcome,
-            decided_by=last.user,
-            closed_at=timezone.now(),
-            claimed_by=None,
-        )
-    for verdict in closing:
-        waits.answer(runs[verdict.review.run_id], verdict.review.pk, _answer(verdict))
+        review, run = verdict.review, runs[verdict.review.run_id]
+        columns = _columns(verdict)
+        update_row(Review, {"id": review.pk}, columns)
+        vars(review).update(columns)
+        if verdict.closes:
+            waits.answer(run, review.pk, _answer(verdict))
+        elif any(vote.user_id != verdict.decision.user_id for vote in verdict.withdrawn):
+            notices.post(notices.CHANGED, run, [review])
     announce_reviews()
 
 
-def _revise(verdict: Verdict, run: Run) -> None:
-    review, columns = verdict.review, dict(verdict.revised)
-    if "data" in columns:
-        columns["search_text"] = search_text(review.title, columns["data"], review.facts)
-    Review.objects.filter(pk=review.pk).update(revision=F("revision") + 1, **columns)
-    vars(review).update(columns)
-    if not verdict.closes and any(vote.user_id != verdict.decision.user_id for vote in verdict.withdrawn):
-        notices.post(notices.CHANGED, run, [review])
+def _columns(verdict: Verdict) -> dict[str, Json]:
+    review, decision = verdict.review, verdict.decision
+    columns = {**verdict.revised, "claimed_by_id": None}  # after a vote, it is the others' turn
+    if verdict.revised:
+        columns["revision"] = review.revision + 1
+    if "data" in verdict.revised:
+        columns["search_text"] = search_text(review.title, verdict.revised["data"], review.facts)
+    if verdict.closes:
+        columns |= {"status": ReviewStatus.DECIDED, "outcome": decision.outcome}
+        columns |= {"decided_by_id": decision.user_id, "closed_at": decision.created_at}
+    return columns
 
 
 def _told(vote: Decision) -> dict[str, Json]:

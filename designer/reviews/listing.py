@@ -50,7 +50,9 @@ def order(wanted: dict[str, Any]) -> str:
 def counts(user: User) -> dict[str, int]:
     """Each stops at `MAX_COUNT`, because every open page asks again after every change."""
     views = {"open": "todo", "mine": "mine", "groups": "groups"}
-    return {name: matching(user, {"view": view}).values("status")[:MAX_COUNT].count() for name, view in views.items()}
+    # In this order, SQLite counts from the one index that has every column needed.
+    lists = {name: matching(user, {"view": view}).order_by("created_at") for name, view in views.items()}
+    return {name: reviews.values("status")[:MAX_COUNT].count() for name, reviews in lists.items()}
 
 
 def workflows_with_reviews(user: User) -> QuerySet[Workflow]:

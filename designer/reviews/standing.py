@@ -5,20 +5,20 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db.models import BooleanField, ExpressionWrapper, F, QuerySet
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from designer.accounts.access import Access, may
 from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict, Forbidden, Refusal
 from designer.common.statements import Prepared
-from designer.reviews.assignments import assigned_to, visible_to, waiting_for
+from designer.reviews.assignments import assigned_to, not_anothers_test, waiting_for
 from designer.reviews.models import Review, ReviewStatus
 from designer.runs.models import Run
 from designer.runs.transitions import lock_run
 
 
-def _with_standing(reviews: QuerySet[Review], user: User) -> QuerySet[Review]:
+def _with_standing(reviews: QuerySet[Review], user: User | int) -> QuerySet[Review]:
     return reviews.annotate(is_assignee=ExpressionWrapper(assigned_to(user), BooleanField()))
 
 
@@ -28,8 +28,19 @@ def for_display(reviews: QuerySet[Review], user: User) -> QuerySet[Review]:
     return _with_standing(named, user).select_related("decided_by", "claimed_by")
 
 
-def for_action(user: User) -> QuerySet[Review]:
-    return _with_standing(visible_to(user), user).defer("data", "facts", "instructions", "search_text")
+def for_action(reviews: QuerySet[Review], user: User | int) -> QuerySet[Review]:
+    return _with_standing(reviews, user).defer("data", "facts", "instructions", "search_text")
+
+
+# `visible_to` for one review, prepared because building its SQL would be a third of a decision's work.
+@Prepared
+def _for_reviewer(review_id: UUID, user_id: int) -> QuerySet[Review]:
+    return for_action(Review.objects.filter(assigned_to(user_id), id=review_id), user_id)
+
+
+@Prepared
+def _for_observer(review_id: UUID, user_id: int) -> QuerySet[Review]:
+    return for_action(Review.objects.filter(not_anothers_test(user_id), id=review_id), user_id)
 
 
 @Prepared
@@ -43,7 +54,7 @@ def locked(review_id: UUID, user: User) -> Iterator[tuple[Run, Review]]:
     run_id = _run_id.one(review_id)
     with write_transaction():
         run = lock_run(run_id)
-        yield run, get_object_or_404(for_action(user), pk=review_id)
+        yield run, (_for_observer if may(user, Access.OBSERVE) else _for_reviewer).one(review_id, user.pk)
 
 
 def why_closed(review: Review) -> Conflict | None:

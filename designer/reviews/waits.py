@@ -9,6 +9,7 @@ from django.utils import timezone
 from designer.accounts.reviewers import find_groups, find_people
 from designer.common.errors import Refusal
 from designer.common.jsontext import storable_text
+from designer.common.statements import insert_rows
 from designer.nodes.review_request import Outcome, ReviewRequest
 from designer.reviews import notices, timers
 from designer.reviews.assignments import Assignment, require_enough_people
@@ -91,7 +92,7 @@ class ReviewWaits(WaitHandler):
                 continue
             if run.is_test:
                 _give_to_tester(review, run)
-            review.save(force_insert=True)
+            insert_rows([review])
             if unknown:
                 note(review, None, Action.ASSIGNED, f"No active reviewer or group is named {_listed(unknown)}.")
             timers.schedule(review)
