@@ -15,6 +15,7 @@ from tests.support.processes import eventually, free_port
 from tests.support.remote import reply
 from tests.support.reviewing import ask, change_user, path_of, reporting, staff
 from tests.support.services import Redis
+from tests.triggers.helpers import order_rows, orders, upload
 
 MESSAGES = "/api/notices/messages/"
 
@@ -183,27 +184,16 @@ def test_a_wrong_channel_is_refused_at_its_field(single, wrong):
     assert single.admin.expect(400, "POST", "/api/notices/channels/", body)["fields"].keys() == wrong.keys()
 
 
-_START_BATCH = """
-from uuid import uuid4
-from designer.runs import control, windows
-from designer.workflows.models import Workflow
-workflow, batch = Workflow.objects.get(pk={workflow!r}), uuid4()
-windows.set_size("batch", 8)
-columns = dict(source_id=batch, window="batch")
-control.launch([control.prepare(workflow.pk, workflow.published_id, n, position=n, **columns) for n in range(500)])
-"""
-
-
 def test_a_batch_of_500_sends_one_digest_however_slow_its_rows_and_many_the_workers(
     tmp_path, postgres, mailbox, remote, mark
 ):
-    gate = remote.hold("/499")
-    nodes = {"fetch": node("http", url=remote.url + "/{{ input }}"), "check": node("review", groups=["Managers"])}
+    gate = remote.hold("/0499")
+    nodes = {"fetch": node("http", url=remote.url + "/{{ input.id }}"), "check": node("review", groups=["Managers"])}
     with Redis() as redis, Cluster(tmp_path, postgres, redis, STEPWELL_EMAIL_URL=mailbox.url) as cluster:
         controller = staff(cluster).controller
         cluster.start_worker()
-        workflow = cluster.designer.publish({**document("start > fetch > check", **nodes), "name": mark})
-        cluster.python(_START_BATCH.format(workflow=workflow))
+        workflow = cluster.designer.publish({**orders("start > fetch > check", **nodes), "name": mark})
+        upload(cluster.designer, workflow, order_rows(500).encode())
         eventually(lambda: controller.read("/api/reviews/count/")["open"] == 499, timeout=100, interval=0.3)
         # A later notice overtakes the batch's, which wait for its last row.
         ask(cluster, title="Overtaking", people=["clerk"])

@@ -1,0 +1,53 @@
+from playwright.sync_api import expect
+
+from tests.browser.gestures import button, link
+from tests.support.documents import node
+from tests.support.reviewing import ask, rows_of, staff
+from tests.triggers.helpers import order_rows, orders
+
+
+def test_500_rows_from_upload_to_bulk_decision_to_export(visit, single):
+    staff(single)
+    check = node("review", title="Pay order {{ input.id }}?", groups=["Accounts"])
+    workflow = single.designer.publish(orders("start > check:approve > done", check=check))
+    designer = visit("designer", f"/workflows/{workflow}/batches/new")
+    file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": order_rows(500).encode()}
+    designer.get_by_label("CSV or Excel file").set_input_files(file)
+    button(designer, "Start 500 runs").click()
+    expect(button(designer, "Waiting 500")).to_be_visible(timeout=90_000)
+
+    page = visit("clerk", f"/inbox?workflow={workflow}")
+    link(page, "Table").click()
+    expect(page.locator("tbody tr")).to_have_count(500)
+    page.get_by_label("Select all").check()
+    page.get_by_label("Select Pay order 0007?").uncheck()
+    button(page, "Approve").click()
+    page.get_by_label("Comment for all").fill("=Checked against the ledger")
+    button(page, "Approve: 499 reviews").click()
+    expect(page.get_by_text("You chose Approve for 499 reviews.")).to_be_visible(timeout=60_000)
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_label("Select all").check()
+    button(page, "Reject").click()
+    button(page, "Reject: 1 review").click()
+    expect(button(designer, "Succeeded 500")).to_be_visible(timeout=90_000)
+
+    button(page, "Export").click()
+    with page.expect_download() as download:
+        link(page, "Download CSV").click()
+    rows = rows_of(download.value.path().read_bytes())
+    found = {row["data.id"]: (row["data.total"], row["outcome"], row["decided_by"], row["comment"]) for row in rows}
+    expected = {f"{n:04}": (str(n), "approve", "clerk", "'=Checked against the ledger") for n in range(500)}
+    assert found == {**expected, "0007": ("7", "reject", "clerk", "")}
+
+
+def test_the_table_says_which_reviews_were_not_decided_and_why(visit, single):
+    taken, _, _ = (ask(single, 1, title=f"Tabled {name}", allow_bulk=name != "c")[1] for name in "abc")
+    page = visit("reviewer", "/inbox/table?search=tabled")
+    expect(page.get_by_role("row", name="Tabled c")).to_contain_text("Must be opened to decide")
+    page.get_by_label("Select Tabled a").click()
+    page.get_by_label("Select Tabled b").click(modifiers=["Shift"])
+    button(page, "Approve").click()
+    single.colleague.decide(taken, "reject")
+    button(page, "Approve: 2 reviews").click()
+    expect(page.get_by_text("You chose Approve for 1 review.")).to_be_visible()
+    expect(page.get_by_role("listitem").filter(has_text="Tabled a")).to_contain_text("colleague has already decided")
