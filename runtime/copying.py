@@ -82,7 +82,7 @@ def snapshot(value: T, reuse: Reuse | None = None) -> T:
         return value
     try:
         return clone(value, reuse)
-    except (TypeError, copy.Error):
+    except Exception:  # each class refuses in its own way
         return value
 
 

@@ -38,6 +38,8 @@ def referred_to(roots: Iterable[Any]) -> Iterator[Any]:
                 unread.extend(_names_in(found))
         elif issubclass(kind, type) or (kind.__module__ in ("types", "typing") and get_origin(found)):
             yield found
+        elif hasattr(kind, "_named_types"):  # an agent, whose replies hold values of its response format
+            unread += found._named_types()
         elif kind in (dict, list, tuple) and len(found) <= _LARGEST_TABLE:
             unread.extend(filter(callable, found.values() if kind is dict else found))
 

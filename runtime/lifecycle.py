@@ -68,11 +68,20 @@ class Call:
         self.enter(WorkflowRunState.IN_PROGRESS)
         try:
             self.enter(await work(self))
-        except asyncio.CancelledError:
-            self.enter(WorkflowRunState.CANCELLED)
-            raise
+        except asyncio.CancelledError as error:
+            task = asyncio.current_task()
+            if task is None or task.cancelling():
+                self.enter(WorkflowRunState.CANCELLED)
+                raise
+            # Passed on as it is, this would end a stream as if all were well.
+            failure = RuntimeError("The run was not cancelled, but its code awaited something that was.")
+            self._fail(failure)
+            raise failure from error
         except Exception as error:
-            details = WorkflowErrorDetails.from_exception(error, executor_id=self.failed_executor_id)
-            self.emit(WorkflowEvent.failed(details))
-            self.enter(WorkflowRunState.FAILED)
+            self._fail(error)
             raise
+
+    def _fail(self, error: Exception) -> None:
+        details = WorkflowErrorDetails.from_exception(error, executor_id=self.failed_executor_id)
+        self.emit(WorkflowEvent.failed(details))
+        self.enter(WorkflowRunState.FAILED)

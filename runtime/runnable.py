@@ -175,7 +175,8 @@ class Runnable(ABC):
             await asyncio.wait([earlier])  # a dropped stream is still winding down
         if self._running is not None:
             raise self._overlap_error(
-                f"Workflow '{self.name}' is already running. Build one instance for each concurrent run."
+                f"Workflow '{self.name}' is already running. Build one instance for each concurrent run, "
+                "and read a stream to its end, or aclose() it, before the next call."
             )
         self._running = task
         try:

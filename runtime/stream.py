@@ -50,8 +50,8 @@ class ResponseStream(Generic[ItemT, FinalT]):
 
     async def __anext__(self) -> ItemT:
         buffer = self._buffer
+        task = self._task or self._started()  # before looking: an eager task produces as it is made
         while not buffer.items:
-            task = self._started()
             if task.done():
                 if not task.cancelled():
                     task.result()

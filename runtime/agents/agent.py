@@ -9,7 +9,6 @@ from runtime.agents.loop import Approver, ToolLoop
 from runtime.agents.messages import AgentResponse, AgentSession, Message, as_messages
 from runtime.agents.schemas import Schema, without_fence
 from runtime.agents.tools import Tool, as_tool
-from runtime.replay.recording import recorded
 from runtime.replay.scope import active_scope
 
 
@@ -49,6 +48,9 @@ class Agent(BaseAgent):
         self._output_retries = output_retries
         self._raise_tool_errors = raise_tool_errors
 
+    def _named_types(self) -> list[Any]:
+        return [self.response_format]
+
     async def _respond(
         self,
         messages: Any,
@@ -62,8 +64,8 @@ class Agent(BaseAgent):
         function_invocation_kwargs: Mapping[str, Any] | None = None,
         client_kwargs: Mapping[str, Any] | None = None,
     ) -> AgentResponse:
-        asked, conversation = as_messages(messages), session or AgentSession()
-        if not asked and not conversation.messages and not self.instructions:
+        asked = as_messages(messages)
+        if not asked and not (session and session.messages) and not self.instructions:
             raise ValueError("Give the agent a message.")
         scope = active_scope()
         from_run = {} if scope is None else scope.execution.stage.run.agent_options
@@ -74,17 +76,19 @@ class Agent(BaseAgent):
             **(options or {}),
         }
         schema = _schema(request.pop("response_format", response_format)) or self._schema
+        toolbox = list(_by_name(self.tools, from_run.get("tools"), tools).values())
+        extras = {**from_run.get("function_invocation_kwargs", {}), **(function_invocation_kwargs or {})}
 
-        async def converse(context: SessionContext) -> AgentResponse:
+        async def converse(context: SessionContext, conversation: AgentSession) -> AgentResponse:
             instructions = "\n\n".join(filter(None, [self.instructions, *context.instructions]))
             opening = [Message("system", instructions)] if instructions else []
             return await ToolLoop(
                 name=self.name,
                 client=self.client,
-                tools=_by_name(self.tools, from_run.get("tools"), tools, context.tools),
+                tools=_by_name(toolbox, context.tools),
                 schema=schema,
                 options=request,
-                tool_extras={**from_run.get("function_invocation_kwargs", {}), **(function_invocation_kwargs or {})},
+                tool_extras=extras,
                 max_turns=self._max_turns,
                 output_retries=self._output_retries,
                 raise_tool_errors=self._raise_tool_errors,
@@ -93,10 +97,9 @@ class Agent(BaseAgent):
                 earlier=[*opening, *context.messages, *conversation.messages, *context.input_messages],
             ).run()
 
-        # The session is left out of the identity: by the time of a replay it holds this very exchange.
         identity = (self.name, self.instructions, getattr(self.client, "model", None), asked, schema and schema.json)
-        response = await recorded("agent", identity, lambda: self._with_providers(asked, conversation, converse))
-        conversation.remember(asked, response)
+        setting = request, extras, [tool.distinction() for tool in toolbox]
+        response = await self._exchange(asked, session, converse, on_update, identity=identity, setting=setting)
         if schema is not None and not response.user_input_requests:
             response.value = schema.parse(without_fence(response.text))
         return response

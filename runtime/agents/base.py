@@ -7,9 +7,16 @@ from typing import Any, Literal, Protocol, overload, runtime_checkable
 from uuid import uuid4
 
 from runtime.agents.messages import AgentResponse, AgentResponseUpdate, AgentSession, Message
+from runtime.replay.recording import recorded
 from runtime.stream import ResponseStream
 
 OnUpdate = Callable[[AgentResponseUpdate], None]
+
+
+def stream_again(messages: list[Message], on_update: OnUpdate | None) -> None:
+    for message in messages:
+        if on_update is not None and message.role == "assistant" and message.text:
+            on_update(AgentResponseUpdate(message.parts("text"), author_name=message.author_name, replayed=True))
 
 
 @runtime_checkable
@@ -87,13 +94,35 @@ class BaseAgent(ABC):
         self, messages: Any, on_update: OnUpdate | None, *args: Any, **options: Any
     ) -> AgentResponse: ...
 
-    async def _with_providers(
-        self, asked: list[Message], session: AgentSession, respond: Callable[[SessionContext], Awaitable[AgentResponse]]
+    async def _exchange(
+        self,
+        asked: list[Message],
+        session: AgentSession | None,
+        respond: Callable[[SessionContext, AgentSession], Awaitable[AgentResponse]],
+        on_update: OnUpdate | None,
+        *,
+        identity: Any,
+        setting: Any = None,
     ) -> AgentResponse:
-        context = SessionContext(asked)
-        await self._notify("before_run", self.context_providers, session, context)
-        context.response = response = await respond(context)
-        await self._notify("after_run", self.context_providers[::-1], session, context)
+        """One recorded turn of a conversation. A replay streams the same text, and leaves the same session."""
+        conversation = session or AgentSession()
+
+        async def work() -> tuple[AgentResponse, dict[str, Any]]:
+            context = SessionContext(asked)
+            await self._notify("before_run", self.context_providers, conversation, context)
+            context.response = response = await respond(context, conversation)
+            await self._notify("after_run", self.context_providers[::-1], conversation, context)
+            return response, conversation.state if session and self.context_providers else {}
+
+        # The session is no part of the identity: by the time of a replay it may hold this very exchange.
+        response, state = await recorded(
+            "agent",
+            identity,
+            work,
+            setting=(conversation.messages, conversation.state, setting),
+            replayed=lambda result: stream_again(result[0].messages, on_update),
+        )
+        conversation.remember(asked, response, state)
         return response
 
     async def _notify(self, hook: str, providers: list[Any], session: AgentSession, context: SessionContext) -> None:

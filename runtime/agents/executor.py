@@ -132,8 +132,9 @@ class AgentExecutor(Executor):
         stream = self.agent.run(messages, stream=True, session=session, **options)
         streamed = False
         async for update in stream:
-            streamed = True
-            await ctx.yield_output(update)
+            if not getattr(update, "replayed", False):  # the run's caller has had those
+                streamed = True
+                await ctx.yield_output(update)
         final: AgentResponse = await stream.get_final_response()
         if not streamed and final.text:  # the reply came from the record
             await ctx.yield_output(AgentResponseUpdate([Content.from_text(final.text)], author_name=self.agent.name))

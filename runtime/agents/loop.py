@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from runtime.agents.base import OnUpdate
+from runtime.agents.base import OnUpdate, stream_again
 from runtime.agents.client import ChatClient
 from runtime.agents.messages import AgentResponse, AgentResponseUpdate, Content, Message, ToolApproval, Usage
 from runtime.agents.schemas import Schema, as_text, without_fence
@@ -80,7 +80,9 @@ class ToolLoop:
         def report(result: tuple[Message, Usage]) -> tuple[str, Any]:
             return "model_called", {"agent": self.name, "text": result[0].text, "usage": asdict(result[1])}
 
-        reply, usage = await recorded("model", turn, work, report)
+        reply, usage = await recorded(
+            "model", turn, work, report, replayed=lambda result: stream_again([result[0]], self.on_update)
+        )
         self.response.usage += usage
         return reply, self._misfit(reply)
 

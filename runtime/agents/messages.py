@@ -121,11 +121,12 @@ class Usage:
 
 @dataclass
 class AgentResponseUpdate:
-    """A piece of a reply that is being streamed."""
+    """A piece of a reply that is being streamed. A `replayed` one comes from the run's record."""
 
     contents: list[Content] = field(default_factory=list)
     role: str = "assistant"
     author_name: str | None = None
+    replayed: bool = False
 
     @property
     def text(self) -> str:
@@ -168,10 +169,11 @@ class AgentSession:
     state: dict[str, Any] = field(default_factory=dict)
     response_ids: list[str] = field(default_factory=list)
 
-    def remember(self, asked: list[Message], response: AgentResponse) -> None:
+    def remember(self, asked: list[Message], response: AgentResponse, state: dict[str, Any]) -> None:
         if response.response_id not in self.response_ids:  # a replay gives the same response again
             self.response_ids.append(response.response_id)
             self.messages += [*asked, *response.messages]
+            self.state.update(state)
 
 
 for _class in (ToolApproval, Content, Message, Usage, AgentResponseUpdate, AgentResponse, AgentSession):

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, overload
 
 from runtime.agents.schemas import Schema
 from runtime.annotations import callable_name, resolve
+from runtime.discovery import captured
+from runtime.replay.identity import is_constant
 
 ApprovalMode = Literal["always_require", "never_require"]
 
@@ -47,6 +49,13 @@ class Tool:
 
     async def invoke(self, checked: Any, extras: Mapping[str, Any]) -> Any:
         return await self._call(checked)
+
+    def distinction(self) -> Any:
+        """What tells this tool from one that was made for another customer, say, by the same code."""
+        function = getattr(self, "func", self._call)
+        owners = [function.__self__] if inspect.ismethod(function) else []
+        held = captured(function).values() if inspect.isfunction(function) else owners
+        return self.name, list(filter(is_constant, held))
 
 
 class FunctionTool(Tool):

@@ -18,7 +18,7 @@ from runtime.agents.messages import (
 )
 from runtime.child import Child
 from runtime.events import WorkflowEvent
-from runtime.replay.recording import get_call_number, recorded
+from runtime.replay.recording import get_call_number
 from runtime.replay.scope import active_scope
 from runtime.runnable import Runnable
 from runtime.typecheck import fits, matcher
@@ -55,7 +55,6 @@ class _WorkflowAsAgent(BaseAgent):
     async def _respond(
         self, messages: Any, on_update: OnUpdate | None, *, session: AgentSession | None = None, **options: Any
     ) -> AgentResponse:
-        conversation = session or AgentSession()
         try:
             asked = as_messages(messages)
         except TypeError:
@@ -64,7 +63,7 @@ class _WorkflowAsAgent(BaseAgent):
             asked = [Message("user", str(messages))]
         inside_run = active_scope() is not None
 
-        async def respond(context: SessionContext) -> AgentResponse:
+        async def respond(context: SessionContext, conversation: AgentSession) -> AgentResponse:
             reply = _Reply(self.name, on_update)
             if inside_run:
                 await self._run_as_child(self._input(messages, context, conversation), reply)
@@ -77,11 +76,7 @@ class _WorkflowAsAgent(BaseAgent):
                 )
             return reply.response
 
-        response = await recorded(
-            "workflow", (self.name, messages), lambda: self._with_providers(asked, conversation, respond)
-        )
-        conversation.remember(asked, response)
-        return response
+        return await self._exchange(asked, session, respond, on_update, identity=(self.name, messages))
 
     def _answers_in(self, asked: list[Message]) -> dict[str, Any]:
         pending, answers = self.pending_requests, {}

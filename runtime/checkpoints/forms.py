@@ -3,7 +3,7 @@
 import base64
 import copyreg
 import dataclasses
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -36,16 +36,27 @@ def _pairs(mapping: dict[Any, Any]) -> list[list[Any]]:
     return [[key, item] for key, item in mapping.items()]
 
 
+_FACTORIES: dict[str, Any] = {repr(each): each for each in (None, list, dict, set, int, float, str, Counter)}
+
+
+def _split_defaultdict(value: defaultdict[Any, Any]) -> list[Any]:
+    if repr(value.default_factory) not in _FACTORIES:
+        raise TypeError("its default_factory is not a built-in type")
+    return [repr(value.default_factory), _pairs(value)]
+
+
 STANDARD_FORMS: dict[type, Form] = {
     dict: Form("dict", _pairs, dict),
     OrderedDict: Form("OrderedDict", _pairs, OrderedDict),
     Counter: Form("Counter", _pairs, lambda pairs: Counter(dict(pairs))),
+    defaultdict: Form("defaultdict", _split_defaultdict, lambda parts: defaultdict(_FACTORIES[parts[0]], parts[1])),
     deque: Form("deque", lambda value: [list(value), value.maxlen], lambda parts: deque(*parts)),
     tuple: Form("tuple", list, tuple),
     set: Form("set", list, set),
     frozenset: Form("frozenset", list, frozenset),
     float: Form("float", repr, float, True),
     bytes: Form("bytes", lambda value: base64.b64encode(value).decode(), base64.b64decode, True),
+    bytearray: Form("bytearray", bytes, bytearray),
     Decimal: Form("Decimal", str, Decimal, True),
     UUID: Form("UUID", str, UUID, True),
     type(Path()): Form("Path", str, Path, True),
@@ -61,6 +72,12 @@ def class_tag(cls: type) -> str:
     return f"{cls.__module__}:{cls.__qualname__}"
 
 
+def is_told_by_text(cls: type) -> bool:
+    """Whether `str` gives the whole value, as for a URL or an address. A secret's text is asterisks."""
+    package = cls.__module__.partition(".")[0]
+    return package in ("pydantic", "pydantic_core", "ipaddress", "fractions") and not hasattr(cls, "get_secret_value")
+
+
 def class_form(cls: Any, tag: str) -> Form:
     if issubclass(cls, Enum):
         return Form(tag, lambda member: member.value, cls)
@@ -72,7 +89,7 @@ def class_form(cls: Any, tag: str) -> Form:
         return Form(tag, _attributes, lambda fields: _with_attributes(cls, _dataclass_defaults(cls, fields) | fields))
     if hasattr(cls, "to_dict") and hasattr(cls, "from_dict"):
         return Form(tag, cls.to_dict, cls.from_dict)
-    if cls.__module__.startswith(("pydantic", "ipaddress", "fractions")):
+    if is_told_by_text(cls):
         return _text_form(cls, tag)
     return Form(tag, _plain_attributes, lambda fields: _with_attributes(cls, fields))
 
@@ -112,6 +129,8 @@ def _attributes(value: Any) -> dict[str, Any]:
 
 
 def _plain_attributes(value: Any) -> dict[str, Any]:
+    if hasattr(value, "get_secret_value"):
+        raise TypeError("it is a secret, which would be stored as plain text")
     maker, arguments, *rest = value.__reduce_ex__(2)
     if maker is not copyreg.__newobj__ or len(arguments) > 1 or any(rest[1:]):  # type: ignore[attr-defined]
         raise TypeError("its attributes are not all of its contents")

@@ -172,9 +172,21 @@ class FunctionalRun(Run):
                 self.call.failed_executor_id = self._last_failure[1]
             raise
         else:
-            return await execution.close(None), result
+            paused = await execution.close(None)
+            if not paused:
+                self._warn_of_repeats(execution.calls.made_afresh())
+            return paused, result
         finally:
             self.execution = self._last_failure = None
+
+    def _warn_of_repeats(self, names: set[str]) -> None:
+        for name in sorted(names):
+            message = (
+                f"'{name}' had other arguments on replay, so its recorded result was not used and it ran again. "
+                "Compute timestamps and random values inside a @step."
+            )
+            logger.warning(message)
+            self.announce(WorkflowEvent.warning(message, code="RepeatedCall", executor_id=name))
 
 
 def _type_of(value: Any) -> Any:

@@ -17,7 +17,7 @@ from runtime.functional.context import RunContext
 from runtime.functional.parameters import context_parameter, require_async
 from runtime.functional.run import FunctionalRun
 from runtime.functional.versions import code_version
-from runtime.replay.identity import OPAQUE, canonical
+from runtime.replay.identity import OPAQUE, canonical, is_constant
 from runtime.replay.scope import CallScope, Scope, active_scope
 
 StepT = TypeVar("StepT", bound=Callable[..., Awaitable[Any]])
@@ -57,7 +57,7 @@ class Step:
             return "", False
         values = [(name, value) for name, value in captured(self._inner).items() if name in self._read_only]
         values = [each for each in values if not isinstance(each[1], ModuleType | RunContext)]
-        constants = [each for each in values if _is_constant(each[1])]
+        constants = [each for each in values if is_constant(each[1])]
         return canonical(constants) if constants else "", len(constants) < len(values)
 
     def _without_context(self, args: Arguments, kwargs: Keywords) -> tuple[Arguments, Keywords]:
@@ -72,7 +72,9 @@ class Step:
         bound.apply_defaults()
         return bound.arguments
 
-    def _begin(self, scope: Scope, run: FunctionalRun, version: str, args: Arguments, kwargs: Keywords) -> CallScope:
+    async def _begin(
+        self, scope: Scope, run: FunctionalRun, version: str, args: Arguments, kwargs: Keywords
+    ) -> CallScope:
         values = args if not kwargs and len(args) == self._plain_count else tuple(self._bind(args, kwargs).values())
         constants, captures_more = self._describe_captures() if self._is_local else self._captures
         arguments = canonical(values)
@@ -80,7 +82,7 @@ class Step:
         # Closures of one function may differ in objects that have no canonical form.
         only_closure = run.closures[self.version] == 1 if self._at_top else run.knows_by_name(self)
         known = not opaque and (only_closure or not captures_more)
-        call = scope.execution.calls.begin(scope, self.name, version + constants + arguments, interchangeable=known)
+        call = await scope.execution.begin(scope, self.name, version + constants + arguments, interchangeable=known)
         if opaque and any(other.identity == call.identity for other in scope.execution.activity.running):
             raise ValueError(
                 f"Concurrent calls of the step '{self.name}' differ only in arguments that have no canonical form, "
@@ -88,10 +90,10 @@ class Step:
             )
         return call
 
-    def _begin_keyed(self, scope: Scope, run: FunctionalRun, version: str, key: Any) -> CallScope:
+    async def _begin_keyed(self, scope: Scope, run: FunctionalRun, version: str, key: Any) -> CallScope:
         if not isinstance(key, str) or not key:
             raise ValueError(f"The replay_key of the step '{self.name}' must give a non-empty string, not {key!r}.")
-        call = scope.execution.calls.begin(scope, self.name, f"{version} {key}")
+        call = await scope.execution.begin(scope, self.name, f"{version} {key}")
         if call.identity in run.keys_in_use:
             raise ValueError(f"The replay_key of the step '{self.name}' gave '{key}' for two calls.")
         run.keys_in_use.add(call.identity)
@@ -108,9 +110,9 @@ class Step:
             self._without_context(given_args, given_kwargs) if self._context_name else (given_args, given_kwargs)
         )
         if self._replay_key is None:
-            call = self._begin(scope, run, version, args, kwargs)
+            call = await self._begin(scope, run, version, args, kwargs)
         else:
-            call = self._begin_keyed(scope, run, version, self._replay_key(*given_args, **given_kwargs))
+            call = await self._begin_keyed(scope, run, version, self._replay_key(*given_args, **given_kwargs))
         if call.record is not None and call.record.result is not None:
             return await run.bypass(call)
 
@@ -145,14 +147,6 @@ def _read_only_captures(function: Any) -> frozenset[str]:
         return frozenset()
     assigned = {each.argval for each in dis.get_instructions(function) if each.opname == "STORE_DEREF"}
     return frozenset(function.__code__.co_freevars) - assigned
-
-
-def _is_constant(value: Any) -> bool:
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return OPAQUE not in canonical(value)
 
 
 @overload

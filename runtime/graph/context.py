@@ -43,11 +43,15 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
 
     async def send_message(self, message: OutT, target_id: str | None = None) -> None:
         """Queue a message for the next superstep. `target_id` picks one of the existing edges."""
+        if self._invocation.finished:
+            raise self._too_late()
         seen = message if type(message) in IMMUTABLE else snapshot(message, self._run.reuse)
         self._sent.append((message, seen, target_id))
 
     async def yield_output(self, output: WorkflowOutT) -> None:
         """Give the caller a result. The run goes on."""
+        if self._invocation.finished:
+            raise self._too_late()
         executor_id = self._invocation.executor.id
         seen = snapshot(output)
         self._yielded.append(seen)
@@ -57,6 +61,8 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
 
     async def request_info(self, request_data: Any, response_type: Any, *, request_id: str | None = None) -> None:
         """Ask the outside world. This returns at once; the answer goes to a `@response_handler`."""
+        if self._invocation.finished:
+            raise self._too_late()
         executor = self._invocation.executor
         request_id = str(uuid4()) if request_id is None else request_id
         request = Request(WorkflowEvent.request_info(request_id, executor.id, snapshot(request_data), response_type))
@@ -75,6 +81,12 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
         if scope is None or scope.execution is not self._execution:
             raise RuntimeError("ctx.ask() works only while the handler that was given this context is running.")
         return await scope.execution.ask(scope, request_data, response_type, request_id)
+
+    def _too_late(self) -> RuntimeError:
+        return RuntimeError(
+            f"The handler of '{self._invocation.executor.id}' has returned, so its context can do nothing more. "
+            "Await the task that uses it inside the handler."
+        )
 
     def _scope(self) -> Scope | None:
         if self._execution is None:
@@ -116,6 +128,8 @@ class WorkflowContext(Generic[OutT, WorkflowOutT]):
         return self.state.get(key, default)
 
     def set_state(self, key: str, value: Any) -> None:
+        if self._invocation.finished:
+            raise self._too_late()
         self.state.set(key, value)
 
     @property

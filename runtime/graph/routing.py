@@ -1,13 +1,14 @@
 """Find the receivers of the messages that a superstep sent."""
 
+from collections import Counter
 from typing import Any
 
-from runtime.copying import clone
+from runtime.copying import clone, snapshot
 from runtime.events import WorkflowEvent
 from runtime.graph.edges import FanInEdgeGroup, truth
 from runtime.graph.executor import Executor, Handler
 from runtime.graph.graph import Graph
-from runtime.graph.invocation import Invocation
+from runtime.graph.invocation import Invocation, Sent
 
 # (receiver, its handler or the join that will hold the message, data, snapshot, source id)
 Delivery = tuple[Executor, Handler | FanInEdgeGroup, Any, Any, str]
@@ -19,7 +20,8 @@ async def route(graph: Graph, invocations: list[Invocation]) -> tuple[list[Deliv
     warnings: list[WorkflowEvent] = []
     for invocation in invocations:
         source = invocation.executor.id
-        for data, seen, target_id in invocation.sent:
+        sent = invocation.sent
+        for data, seen, target_id in sent if len(sent) < 2 else _kept_apart(sent):
             if target_id is None:
                 routes = graph.routes[source]
             else:
@@ -45,6 +47,12 @@ async def route(graph: Graph, invocations: list[Invocation]) -> tuple[list[Deliv
             if not delivered:
                 warnings.append(_undelivered(source, data, target_id))
     return deliveries, warnings
+
+
+def _kept_apart(sent: list[Sent]) -> list[Sent]:
+    """An object that was sent several times goes to each receiver as it was at that sending."""
+    times = Counter(id(data) for data, _, _ in sent)
+    return [(snapshot(seen) if times[id(data)] > 1 else data, seen, target) for data, seen, target in sent]
 
 
 def _own_copy(data: Any, source: str) -> Any:

@@ -13,8 +13,10 @@ from runtime.checkpoints.ledger import Stored
 from runtime.copying import snapshot
 from runtime.events import WorkflowEvent
 from runtime.replay.activity import Activity, Task, is_awaited
-from runtime.replay.calls import Calls
-from runtime.replay.journal import CallRecord, Journal
+from runtime.replay.calls import Calls, Wanted
+from runtime.replay.identity import digest
+from runtime.replay.journal import CallRecord, Journal, Question
+from runtime.replay.playback import NEW, Playback
 from runtime.replay.questions import Questions
 from runtime.replay.scope import CallScope, Scope, current
 from runtime.run import Run
@@ -49,7 +51,8 @@ class Execution:
         self.activity = Activity(owner)
         self.calls = Calls(journal)
         self.questions = Questions(journal, stage)
-        self.root = CallScope(self, None, "", "", "", None)
+        self.root = CallScope(self, None, "", "", "", "", None)
+        self._playback = Playback(self.loop, self.activity.note_progress)
         self.closed = False
         self._earlier_cancels = owner.cancelling()
         self._interrupted = self._ending = self._failing = False
@@ -58,11 +61,35 @@ class Execution:
         self._started_late: set[tuple[Task, str]] = set()
         self._held: list[asyncio.Future[None]] = []
 
+    async def begin(
+        self, caller: Scope, name: str, arguments: str, *, interchangeable: bool = True, setting: str = ""
+    ) -> CallScope:
+        """Give a call its key, and its record if it has one. Only an `interchangeable` call takes another branch's."""
+        calls, identity = self.calls, f"{name}:{digest(caller.call.key + arguments)}"
+        if not calls.unclaimed and not self._playback.waiting:
+            return calls.new(caller, name, identity, setting)
+        wanted = Wanted(caller, name, identity, setting)
+        record = calls.best_record(wanted, interchangeable)
+        if record is not None and (record.branch, record.setting) == (caller.branch, setting):
+            call = calls.claim(wanted, record)
+            await self._wait_for_turn(record.order)
+            return call
+        if record is not None:
+            await self._wait_for_turn(record.order + 0.5)  # the call that made it has the first choice
+            if (record := calls.best_record(wanted, interchangeable)) is not None:
+                return calls.claim(wanted, record)
+        await self._wait_for_turn(NEW)
+        return calls.new(*wanted)
+
+    async def _wait_for_turn(self, place: float) -> None:
+        if self.activity.has_branches():
+            await self._playback.turn(place)
+
     async def perform(
         self, call: CallScope, work: Callable[[], Awaitable[Any]], finished: Callable[[Any], None] | None = None
     ) -> Any:
         """Do a call that has no result yet, and record it. `finished` is given a snapshot of the result."""
-        caller, activity, run, task = call.caller, self.activity, self.stage.run, _this_task()
+        caller, activity, journal, run, task = call.caller, self.activity, self.journal, self.stage.run, _this_task()
         assert caller is not None
         if self._interrupted:
             raise asyncio.CancelledError  # clean-up code must not act on a pause as if it were the end
@@ -81,7 +108,9 @@ class Execution:
             if not self._interrupted:
                 self.calls.pin(caller.call)
                 writes = Stored(call.writes) if call.writes else None
-                self.journal.record(call.key, CallRecord(caller.call.key, caller.branch, Stored.of(result), writes))
+                order = journal.next_order()
+                record = CallRecord(caller.call.key, caller.branch, call.setting, Stored.of(result), writes, order)
+                journal.record(call.key, record)
                 if finished is not None:
                     finished(snapshot(result))
                 if run.host is not None:
@@ -136,8 +165,15 @@ class Execution:
                 if not waiting and not self._ending and not self._interrupted:
                     self._release_held()
         assert asking.question is not None
-        assert asking.question.answer is not None
-        return asking.question.answer.get(self.journal.ledger.codec)
+        return await self._hand_over(asking.question)
+
+    async def _hand_over(self, question: Question) -> Any:
+        await self._wait_for_turn(question.order or NEW)
+        if not question.order:
+            question.order = self.journal.next_order()
+            self.journal.save(question)
+        assert question.answer is not None
+        return question.answer.get(self.journal.ledger.codec)
 
     @staticmethod
     def _context_outside() -> Context:
@@ -192,7 +228,7 @@ class Execution:
             if not cancelled:
                 if self._watcher is not None:
                     await self._watcher  # it may be in the middle of taking an answer from the host
-                while activity.running and not self._interrupted and self._fatal is None:
+                while (activity.running or self._playback.waiting) and not self._interrupted and self._fatal is None:
                     if await activity.comes_to_rest(wait_for_branches=False):
                         break
         finally:

@@ -6,7 +6,7 @@ from enum import Enum
 from hashlib import blake2b
 from typing import Any
 
-from runtime.checkpoints.forms import STANDARD_FORMS
+from runtime.checkpoints.forms import STANDARD_FORMS, is_told_by_text
 from runtime.copying import IMMUTABLE
 
 # Marks a value with no canonical form. `repr` escapes the character, so data cannot imitate it.
@@ -25,6 +25,14 @@ def canonical(value: Any, *, open_objects: bool = False) -> str:
         return _canonical(value, open_objects)
     except RecursionError:
         return OPAQUE + type(value).__name__
+
+
+def is_constant(value: Any) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return OPAQUE not in canonical(value)
 
 
 def _canonical(value: Any, open_objects: bool) -> str:
@@ -46,7 +54,7 @@ def _canonical(value: Any, open_objects: bool) -> str:
         parts = [_canonical(STANDARD_FORMS[kind].split(value), open_objects)]
     elif isinstance(value, type):
         parts = [value.__name__]
-    elif isinstance(value, str | int | float) or kind.__module__.startswith(("pydantic", "ipaddress", "fractions")):
+    elif isinstance(value, str | int | float) or is_told_by_text(kind):
         parts = [repr(str(value))]
     else:
         return OPAQUE + kind.__name__
@@ -59,7 +67,17 @@ def _fields(value: Any, open_objects: bool) -> Mapping[Any, Any] | None:
     if isinstance(value, type):
         return None
     if hasattr(type(value), "__pydantic_fields__") and hasattr(value, "__pydantic_extra__"):
-        return {name: item for name, item in value}  # noqa: C416 - dict() would call a field named `keys`
+        declared = type(value).__pydantic_fields__
+        return {name: item for name, item in value if name not in declared or not _is_default(item, declared[name])}
     if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+        items = ((field, getattr(value, field.name, None)) for field in dataclasses.fields(value))
+        return {field.name: item for field, item in items if not _is_default(item, field)}
     return getattr(value, "__dict__", None) if open_objects else None
+
+
+def _is_default(item: Any, field: Any) -> bool:
+    """Such fields are left out, so that adding one to a class does not change a paused run's calls and questions."""
+    kind = type(item)
+    if kind in (list, dict, set) and field.default_factory is kind:
+        return not item
+    return kind is type(field.default) and (text := canonical(item)) == canonical(field.default) and OPAQUE not in text

@@ -1,6 +1,7 @@
 """What earlier executions of a function did: its finished calls, its questions and their answers."""
 
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple
 
 from runtime.checkpoints.codec import Codec, Json
@@ -14,11 +15,15 @@ class CallRecord(NamedTuple):
 
     parent: str
     branch: str
+    setting: str
     result: Stored | None = None
     writes: Stored | None = None
+    order: int = 0  # counts results and answers as the function is given them
 
     def to_entry(self, codec: Codec) -> Json:
-        entry = {"parent": self.parent, "branch": self.branch}
+        entry = {"parent": self.parent, "branch": self.branch, "order": self.order}
+        if self.setting:
+            entry["setting"] = self.setting
         if self.result is not None:
             entry["result"] = self.result.json(codec)
         if self.writes is not None:
@@ -37,6 +42,7 @@ class Question:
     data: Stored
     answer: Stored | None = None
     is_open: bool = False
+    order: int = 0  # 0 until the function has been given the answer
 
     def to_entry(self, codec: Codec) -> Json:
         entry = {**vars(self), "data": self.data.json(codec)}
@@ -51,13 +57,16 @@ class Journal:
         self._inside: dict[str, set[str]] = {}
         for key, entry in entries_under(ledger.entries, CALL):
             result, writes = Stored.field(entry, "result"), Stored.field(entry, "writes")
-            self._keep(key, CallRecord(entry["parent"], entry["branch"], result, writes))
+            where = entry["parent"], entry["branch"], entry.get("setting", "")
+            self._keep(key, CallRecord(*where, result, writes, entry["order"]))
         self.questions = [
             Question(**{**entry, "data": Stored.field(entry, "data"), "answer": Stored.field(entry, "answer")})
             for _, entry in entries_under(ledger.entries, QUESTION)
         ]
         self.questions.sort(key=lambda question: question.number)
         self.open = {question.request_id: question for question in self.questions if question.is_open}
+        orders = [each.order for each in self.calls.values()] + [each.order for each in self.questions]
+        self.next_order = count(max(orders, default=0) + 1).__next__
 
     def _keep(self, key: str, record: CallRecord) -> None:
         self.calls[key] = record

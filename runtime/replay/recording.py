@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from runtime.events import FRAMEWORK, WorkflowEvent
-from runtime.replay.identity import canonical, digest
+from runtime.replay.identity import OPAQUE, canonical, digest
 from runtime.replay.scope import active_scope
 
 T = TypeVar("T")
@@ -15,20 +15,33 @@ async def recorded(
     arguments: Any,
     work: Callable[[], Awaitable[T]],
     report: Callable[[T], tuple[str, Any]] | None = None,
+    *,
+    setting: Any = None,
+    replayed: Callable[[T], None] | None = None,
 ) -> T:
     """Inside a run, `work` finishes once: a replay or a retry is given its result. Outside, it just runs.
 
     `name` and `arguments` identify the call. `report` gives the type and data of an event that is
-    stored together with the result.
+    stored together with the result. `setting` is what else the result depends on but may differ on
+    replay: a call never takes the result that another branch had in another setting. `replayed` is
+    given a result that comes from the record.
     """
     scope = active_scope()
     if scope is None:
         return await work()
-    execution = scope.execution
-    call = execution.calls.begin(scope, name, canonical(arguments))
+    execution, described = scope.execution, canonical(arguments)
+    call = await execution.begin(
+        scope,
+        name,
+        described,
+        interchangeable=OPAQUE not in described,
+        setting="" if setting is None else digest(canonical(setting)),
+    )
     result: T
     if call.record is not None and call.record.result is not None:
         result = call.record.result.get(execution.journal.ledger.codec)
+        if replayed is not None:
+            replayed(result)
         return result
 
     def finished(seen: T) -> None:

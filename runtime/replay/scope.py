@@ -50,7 +50,7 @@ class Scope:
 class CallScope(Scope):
     """The inside of a recorded call or, with no caller, of the function that is being replayed."""
 
-    __slots__ = ("caller", "identity", "key", "name", "questions_waiting", "record", "writes")
+    __slots__ = ("caller", "identity", "key", "name", "questions_waiting", "record", "setting", "writes")
 
     def __init__(
         self,
@@ -58,6 +58,7 @@ class CallScope(Scope):
         caller: Scope | None,
         name: str,
         identity: str,
+        setting: str,
         key: str,
         record: "CallRecord | None",
     ) -> None:
@@ -65,6 +66,7 @@ class CallScope(Scope):
         self.caller = caller
         self.name = name
         self.identity = identity
+        self.setting = setting
         self.key = key
         self.record = record
         self.questions_waiting = 0
@@ -88,6 +90,10 @@ class _BranchingFactory:
 
     def __init__(self, earlier: Callable[..., Any] | None) -> None:
         self._earlier = earlier
+
+    def __getattr__(self, name: str) -> Any:
+        """anyio inspects the factory to see whether it is eager, and breaks if it cannot tell."""
+        return getattr(self._earlier, name)
 
     def __call__(self, loop: asyncio.AbstractEventLoop, coro: Coroutine[Any, Any, Any], **options: Any) -> Any:
         scope = active_scope()

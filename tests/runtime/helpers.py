@@ -12,6 +12,7 @@ from runtime import (
     WorkflowContext,
     executor,
     fold_changes,
+    get_run_context,
     handler,
     response_handler,
 )
@@ -128,3 +129,17 @@ class JsonHost:
         return [
             each for each in of_type(self.events, "request_info") if f"request:{each.request_id}" in self.ledger.entries
         ]
+
+
+async def confirm(question="Go on?"):
+    return await get_run_context().request_info(question, bool)
+
+
+async def answering_yes(job):
+    """The last host of a run that is restarted at each pause."""
+    host = JsonHost()
+    await job.build().drive(host, 1)
+    while host.requests:
+        host = host.restarted({host.requests[0].request_id: True})
+        await job.build().drive(host)
+    return host

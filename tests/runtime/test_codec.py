@@ -1,7 +1,7 @@
 import json
 import sys
 import threading
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -62,6 +62,8 @@ VALUES = [
     timedelta(1),
     Counter("aa"),
     deque([1], 2),
+    defaultdict(list, a=[1]),
+    bytearray(b"a"),
     Urgent(lines=[Line(Pair(1, Colour.RED))], link="https://example.com/"),
     *([{"a": 1.5}] * 9 + [odd] for odd in ({"a": 1}, {"a": float("nan")}, {"$": "set", "v": []}, {1: 1}, {"a": (1,)})),
 ]

@@ -320,9 +320,9 @@ async def test_pause_outwaits_a_slow_step_but_not_one_that_queues_behind_a_quest
 async def test_earlier_task_factory_keeps_working():
     made = []
 
-    def factory(loop, coroutine):
+    def factory(loop, coroutine, **options):
         made.append(coroutine.__name__)
-        return asyncio.Task(coroutine, loop=loop)
+        return asyncio.Task(coroutine, loop=loop, **options)
 
     @workflow
     async def job(_):

@@ -5,7 +5,7 @@ import pytest
 from pydantic import BaseModel
 
 from runtime import ReplayMismatchError, RunContext, get_call_number, get_run_context, step, workflow
-from tests.runtime.helpers import JsonHost, latest, of_type, turns
+from tests.runtime.helpers import JsonHost, confirm, latest, of_type, turns
 
 
 async def twice(body):
@@ -299,3 +299,30 @@ async def test_closure_over_an_object_never_takes_its_twins_result():
     host = host.restarted()
     await job.build().drive(host)
     assert host.outputs == [["yes", "no"]]
+
+
+@pytest.mark.parametrize(("base", "finish"), [(object, dataclass), (BaseModel, lambda cls: cls)])
+async def test_paused_run_survives_a_new_field_with_a_default(base, finish):
+    def make_class(**more):
+        fields = dict.fromkeys(["total", *more], int)
+        return finish(type("Order", (base,), {"__module__": __name__, "__annotations__": fields, **more}))
+
+    charged = []
+
+    @step
+    async def charge(order):
+        charged.append(order.total)
+
+    def release(order_class):
+        @workflow
+        async def job(total):
+            await charge(order_class(total=total))
+            return await confirm(order_class(total=total))
+
+        return job.build()
+
+    host = JsonHost()
+    await release(make_class()).drive(host, 5)
+    host = host.restarted({"auto::0": True})
+    await release(make_class(discount=0)).drive(host)
+    assert (host.outputs, charged) == ([True], [5])
