@@ -117,7 +117,9 @@ def first_pages(deployment: Deployment) -> Iterator[Figure]:
         yield Figure(f"Counts, {who}", median_of_reading(client, "/api/reviews/count/"), 50)
     yield Figure("First page, admin, view=all", median_of_reading(deployment.admin, "/api/reviews/?view=all", 50), 50)
     no_match = "/api/reviews/?view=done&search=staples"
-    yield Figure("A search of all done reviews that finds none", median_of_reading(readers["group member"], no_match, 0))
+    yield Figure(
+        "A search of all done reviews that finds none", median_of_reading(readers["group member"], no_match, 0)
+    )
 
 
 def bulk_decision(deployment: Deployment) -> Iterator[Figure]:

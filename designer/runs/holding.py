@@ -1,7 +1,7 @@
 """`?wait=`: hold a reply until its run ends or waits, with no thread and no database connection."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ from designer.common import live
 from designer.common.database import in_database
 from designer.common.statements import Prepared
 from designer.runs import events
-from designer.runs.models import HAS_WORK, Run
+from designer.runs.models import HAS_WORK, UNFINISHED, Run
 
 _HOLD = "stepwell.hold"
 _POLL_SECONDS = 1
@@ -25,22 +25,22 @@ Asgi = Callable[[Any, Any, Any], Awaitable[None]]
 Render = Callable[[UUID], tuple[int, Any]]
 
 
-def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render) -> None:
-    """Have the view's reply replaced by `render`'s once the run is idle, or after `seconds`."""
+def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render, *, until_ended: bool = False) -> None:
+    """Have the view's reply replaced by `render`'s once the run is idle (or has ended), or after `seconds`."""
     if seconds > 0:
-        request.META["asgi.scope"][_HOLD] = (run_id, seconds, render)
+        request.META["asgi.scope"][_HOLD] = (run_id, seconds, render, UNFINISHED if until_ended else HAS_WORK)
 
 
 @Prepared
-def _has_work(run_id: UUID) -> QuerySet[Run, UUID]:
-    return Run.objects.filter(id=run_id, status__in=HAS_WORK).values_list("id", flat=True)
+def _status(run_id: UUID) -> QuerySet[Run, str]:
+    return Run.objects.filter(id=run_id).values_list("status", flat=True)
 
 
-async def _until_idle(run_id: UUID) -> None:
+async def _while_status_in(run_id: UUID, statuses: Collection[str]) -> None:
     async with live.listen(events.topic(run_id)) as listener:
-        while await in_database(_has_work, run_id):
+        while await in_database(_status.one, run_id) in statuses:
             while hint := await listener.next(_POLL_SECONDS):
-                if hint["status"] not in HAS_WORK:
+                if hint["status"] not in statuses:
                     return
 
 
@@ -66,10 +66,12 @@ def with_held_replies(application: Asgi) -> Asgi:
     return serve
 
 
-async def _final_reply(start: Any, run_id: UUID, seconds: float, render: Render) -> list[Any]:
+async def _final_reply(
+    start: Any, run_id: UUID, seconds: float, render: Render, statuses: Collection[str]
+) -> list[Any]:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            await _until_idle(run_id)
+            await _while_status_in(run_id, statuses)
     status, value = await in_database(render, run_id)
     body = JSONRenderer().render(value)
     headers = [header for header in start["headers"] if header[0] != b"content-length"]

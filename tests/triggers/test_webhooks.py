@@ -46,7 +46,11 @@ def test_the_reply_can_hold_the_outcome(stepwell):
     assert Hook(stepwell, returns_output=True).call(200)["outputs"] == [READ]
     failing = Hook(stepwell, orders("start > stop", stop=node("fail", message="No stock")), returns_output=True)
     assert "No stock" in failing.call(500)["error"]
-    reviewed = Hook(stepwell, orders("start > check:approve > done", check=node("review")), returns_output=True)
+    reviewed = Hook(
+        stepwell, orders("start > check:approve > done", check=node("review")), returns_output=True, wait_seconds=2
+    )
+    delayed = Hook(stepwell, orders("start > pause > done", pause=node("delay", seconds=0.2)), returns_output=True)
+    assert delayed.call(200)["outputs"] == [READ]
     assert reviewed.call(202)["status"] == "waiting"
 
 

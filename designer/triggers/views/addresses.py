@@ -73,7 +73,7 @@ class WebhookView(APIView):
             return _STATUS_CODES.get(run.status, 202), _webhook_receipt(webhook, run)
 
         if webhook.returns_output:
-            hold_reply(request, run_id, webhook.wait_seconds, render)
+            hold_reply(request, run_id, webhook.wait_seconds, render, until_ended=True)
         return Response(_webhook_receipt(webhook, firing.runs_of(webhook).get(pk=run_id)), 202)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
