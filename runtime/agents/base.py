@@ -74,16 +74,23 @@ class BaseAgent(ABC):
         self, messages: Any = ..., *, stream: Literal[True], **options: Any
     ) -> ResponseStream[AgentResponseUpdate, AgentResponse]: ...
     def run(self, messages: Any = None, *, stream: bool = False, **options: Any) -> Any:
-        """Await the response or, with `stream=True`, iterate over its updates. `on_update=` is called with each."""
+        """Await the response or, with `stream=True`, iterate over its updates.
+
+        `on_update=` is called with each new one: what it did with those that are replayed stays done.
+        """
         on_update: OnUpdate | None = options.pop("on_update", None)
+
+        def notify(update: AgentResponseUpdate) -> None:
+            if on_update is not None and not update.replayed:
+                on_update(update)
+
         if not stream:
-            return self._respond(messages, on_update, **options)
+            return self._respond(messages, None if on_update is None else notify, **options)
 
         def produce(push: OnUpdate) -> Coroutine[Any, Any, AgentResponse]:
             def deliver(update: AgentResponseUpdate) -> None:
                 push(update)
-                if on_update is not None:
-                    on_update(update)
+                notify(update)
 
             return self._respond(messages, deliver, **options)
 

@@ -14,14 +14,17 @@ PAY = Tool("pay", "", {}, lambda arguments: asyncio.sleep(0, "ok"), approval_mod
 
 async def test_streamed_text_is_the_same_on_every_replay(model, client):
     model.script(calls(("pay", {}), text="One moment. "), says("It is paid."))
+    shown = []
 
     @workflow
     async def job(_):
-        text = "".join([update.text async for update in Agent(client, tools=[PAY]).run("Pay", stream=True)])
+        stream = Agent(client, tools=[PAY]).run("Pay", stream=True, on_update=shown.append)
+        text = "".join([update.text async for update in stream])
         await confirm(text)
         return text
 
     assert (await answering_yes(job)).outputs == ["One moment. It is paid."]
+    assert "".join(map(str, shown)) == "One moment. It is paid."
     assert len(model.requests) == 2
 
 
