@@ -1,1 +1,1 @@
-"""Figures about runs and reviews. Tests of drafts are not counted."""
+"""Figures about runs and reviews, the health of the workers, and controls for many runs at once."""

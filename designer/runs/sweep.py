@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable
+from functools import wraps
+from time import monotonic
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
@@ -58,13 +60,31 @@ def _fire_or_postpone(wait_id: UUID, run_id: UUID) -> None:
     except (OperationalError, InterfaceError):
         raise
     except Exception:
-        logger.exception("The wait %s of run %s could not be fired; the others go on", wait_id, run_id)
+        logger.exception(
+            "The wait %s of run %s could not be fired; the others go on", wait_id, run_id, extra={"run": run_id}
+        )
         with write_transaction():
             still_due.update(due_at=dispatch.from_now(_BAD_WAIT_PAUSE))
 
 
 # Each does one bounded round of work and gives the seconds until it has more. Higher parts add theirs.
 jobs: list[Callable[[], float]] = [_fire_waits, _resend_runs, children.create_remaining, windows.admit_everywhere]
+
+
+def paced(job: Callable[[], float]) -> Callable[[], float]:
+    """For a job that need not run in every round: it rests for the seconds that it gave."""
+    due = 0.0
+
+    @wraps(job)
+    def when_due() -> float:
+        nonlocal due
+        if monotonic() >= due:
+            due = monotonic() + INTERVAL  # in case it fails
+            pause = job()
+            due = monotonic() + pause
+        return max(due - monotonic(), 0)
+
+    return when_due
 
 
 def sweep() -> float:

@@ -14,6 +14,7 @@ from django.conf import settings
 from designer.common.database import in_database, with_connection
 from designer.common.errors import Refusal
 from designer.common.loop import shared_loop
+from designer.logs import current_run
 from designer.runs import leases, sweep, waits
 from designer.runs.commits import LeaseLost
 from designer.runs.driver import drive
@@ -42,17 +43,25 @@ class Worker:
         self._gate = Gate()
         self._stopping = threading.Event()
         self._stopped = threading.Event()
+        self._sweeper = threading.Thread(target=self._keep_sweeping, name="sweep", daemon=True)
+        self.on_stop: list[Callable[[], None]] = []  # called last, with the sweep at an end
+
+    @property
+    def load(self) -> int:
+        """How many runs it is advancing."""
+        return len(self._held)
 
     def start(self) -> None:
         # Threads of their own: neither a full task pool nor a busy loop may cost a lease or a deadline.
-        for name, job in (("leases", self._keep_leases), ("sweep", self._keep_sweeping)):
-            threading.Thread(target=job, name=name, daemon=True).start()
+        threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
+        self._sweeper.start()
 
     def advance(self, run_id: UUID) -> None:
         """Block the calling pool thread until the run is idle, or is someone else's."""
         asyncio.run_coroutine_threadsafe(self._advance(run_id), shared_loop()).result()
 
     async def _advance(self, run_id: UUID) -> None:
+        current_run.set(str(run_id))
         for alone in (False, True):
             async with self._gate.enter(alone=alone) as let_others_in:
                 if self._stopping.is_set():
@@ -77,6 +86,8 @@ class Worker:
             self._to_hand_back[key] = min(2.0 ** min(run.resends, 10) - 1, _MAX_BACK_OFF)
         elif held.task.cancelled():
             self._to_hand_back[key] = 0
+        elif failure is None:
+            logger.info("The run's status is %s", run.status, extra={"status": run.status})
 
     async def _drive(self, lease: Lease, on_progress: Callable[[], None]) -> None:
         run = lease.run
@@ -132,10 +143,14 @@ class Worker:
         if self._stopping.is_set():
             return
         self._stopping.set()
+        waits.sweep_wanted.set()
         asyncio.run_coroutine_threadsafe(self._wind_down(), shared_loop()).result()
         self._stopped.set()
         with suppress(Exception):  # the leases then simply expire
             with_connection(self._hand_back)
+            self._sweeper.join(_GRACE_SECONDS)
+            for action in self.on_stop:
+                action()
 
     async def _wind_down(self) -> None:
         grace_ends = monotonic() + _GRACE_SECONDS

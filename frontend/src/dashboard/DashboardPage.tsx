@@ -1,117 +1,170 @@
 import "./dashboard.css";
-import { useQuery } from "@tanstack/react-query";
-import { ChartColumn, Inbox } from "lucide-react";
-import type { ReactNode } from "react";
-import { Link } from "wouter";
-import { api } from "../api/client";
+import { ChartColumn, Inbox, RotateCcw } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import { useLocation, useSearchParams } from "wouter";
 import { useMay } from "../api/queries";
-import type { RunStatus, Schemas } from "../api/types";
-import { EmptyState, Loaded, Page, STATUSES, StatusIcon } from "../ui";
+import type { RunStatus } from "../api/types";
+import { Button, EmptyState, Loaded, Notice, Page, Segmented, STATUSES, StatusIcon } from "../ui";
+import { BulkDialog, type Bulk } from "./BulkDialog";
+import { duration, percent, total } from "./format";
+import { FailingNodes, SlowestNodes, Tokens } from "./Nodes";
+import { Figure, Opens, Panel } from "./parts";
+import { runsLink, useDashboard, useHealth, withQuery, type Dashboard, type Filters } from "./queries";
+import { Reviews, useInboxLink } from "./Reviews";
+import { Workers } from "./Workers";
+import { Workflows } from "./Workflows";
 
-const ORDER: RunStatus[] = ["succeeded", "failed", "waiting", "running", "queued", "cancelled"];
+const RunsChart = lazy(() => import("./RunsChart")); // the figures need not wait for the chart library
+
+const RANGES = { "1h": "1 h", "24h": "24 h", "7d": "7 days", "30d": "30 days", "90d": "90 days" };
+type Range = keyof typeof RANGES;
 
 export default function DashboardPage() {
-  const dashboard = useQuery({
-    queryKey: ["runs", "dashboard"],
-    queryFn: () => api.get<Schemas["Dashboard"]>("dashboard/"),
-  });
-  const mayReview = useMay("review");
+  const [search] = useSearchParams();
+  const [, navigate] = useLocation();
+  const given = search.get("range") ?? "";
+  const range = (Object.hasOwn(RANGES, given) ? given : "24h") as Range;
+  const scope = { workflow: search.get("workflow") ?? undefined };
+  const figures = useDashboard({ range, ...scope });
+  const health = useHealth().data;
+  const [bulk, setBulk] = useState<Bulk>();
+  const chosen = figures.data?.workflows.find(({ id }) => id === scope.workflow);
   return (
     <Page
-      title="Dashboard"
+      title={scope.workflow ? (chosen?.name ?? "One workflow") : "Dashboard"}
+      parent={scope.workflow ? { href: withQuery("/dashboard", { range }), label: "Dashboard" } : undefined}
       actions={
-        dashboard.data && (
-          <span className="muted">The last {dashboard.data.days} days and all unfinished runs, without tests</span>
-        )
+        <Segmented
+          label="Time range"
+          options={RANGES}
+          value={range}
+          onChange={(next) => navigate(withQuery("/dashboard", { range: next, ...scope }), { replace: true })}
+        />
       }
     >
-      <Loaded query={dashboard}>
-        {({ runs, open_reviews, workflows }) => (
+      <Loaded query={figures}>
+        {(dashboard) => (
           <div className="dashboard stack">
-            <div className="figures">
-              {ORDER.map((status) => (
-                <Figure key={status} href={`/runs?status=${status}`} value={runs[status]}>
-                  <StatusIcon status={status} decorative />
-                  {STATUSES[status].label}
-                </Figure>
-              ))}
-              <Figure href={mayReview ? "/inbox" : undefined} value={open_reviews}>
-                <Inbox />
-                Open reviews
-              </Figure>
+            {figures.error && <Notice tone="warning">These figures are not up to date. {figures.error.message}</Notice>}
+            {health?.warnings.map((warning) => (
+              <Notice key={warning} tone="danger">
+                {warning}
+              </Notice>
+            ))}
+            <Headlines dashboard={dashboard} scope={scope} />
+            <OverTime dashboard={dashboard} scope={scope} onBulk={setBulk} />
+            <Workflows dashboard={dashboard} range={range} onBulk={setBulk} />
+            <div className="dash-columns">
+              <FailingNodes dashboard={dashboard} onBulk={setBulk} />
+              <SlowestNodes dashboard={dashboard} />
+              <Reviews dashboard={dashboard} scope={scope} />
+              <Tokens dashboard={dashboard} />
+              {health && <Workers health={health} />}
             </div>
-            <section className="card by-workflow">
-              {workflows.length ? (
-                <ByWorkflow workflows={workflows} />
-              ) : (
-                <EmptyState icon={ChartColumn} title="Nothing has run yet">
-                  Runs of published workflows are counted here as they happen.
-                </EmptyState>
-              )}
-            </section>
           </div>
         )}
       </Loaded>
+      {bulk && <BulkDialog {...bulk} onClose={() => setBulk(undefined)} />}
     </Page>
   );
 }
 
-function Figure({ href, value, children }: { href?: string; value: number; children: ReactNode }) {
-  const content = (
-    <>
-      <span className="row muted">{children}</span> <strong>{value.toLocaleString()}</strong>
-    </>
-  );
-  return href ? (
-    <Link href={href} className="card figure">
-      {content}
-    </Link>
-  ) : (
-    <div className="card figure">{content}</div>
+interface Scoped {
+  dashboard: Dashboard;
+  scope: Filters;
+}
+
+const named = (status: RunStatus) => (
+  <>
+    <StatusIcon status={status} decorative />
+    {STATUSES[status].label}
+  </>
+);
+
+function Headlines({ dashboard, scope }: Scoped) {
+  const { runs, unfinished, reviews, since } = dashboard;
+  const inRange = (status?: RunStatus) => runsLink({ ...scope, status, since });
+  const inbox = useInboxLink();
+  return (
+    <div className="dash-figures">
+      <Figure
+        label="Runs"
+        value={total(runs).toLocaleString()}
+        note={`${(unfinished.running + unfinished.queued).toLocaleString()} active now`}
+        href={inRange()}
+      />
+      <Figure
+        label={named("succeeded")}
+        value={runs.succeeded.toLocaleString()}
+        note={dashboard.success_rate === null ? "None has ended" : `${percent(dashboard.success_rate)} success rate`}
+        href={inRange("succeeded")}
+      />
+      <Figure
+        label={named("failed")}
+        value={runs.failed.toLocaleString()}
+        note={runs.failed ? "Can be retried" : "Nothing to retry"}
+        href={inRange("failed")}
+      />
+      <Figure
+        label="Duration, p50"
+        value={duration(dashboard.p50_seconds)}
+        note={`p95 ${duration(dashboard.p95_seconds)}`}
+        href={inRange("succeeded")}
+      />
+      <Figure
+        label={
+          <>
+            <Inbox />
+            Open reviews
+          </>
+        }
+        value={reviews.open.toLocaleString()}
+        note={`${reviews.overdue.toLocaleString()} overdue`}
+        href={inbox({ view: "all", ...scope })}
+      />
+      <Figure
+        label="Time to decision, p50"
+        value={duration(reviews.p50_seconds)}
+        note={`p95 ${duration(reviews.p95_seconds)}`}
+        href={inbox({ view: "done", ...scope, since })}
+      />
+    </div>
   );
 }
 
-function ByWorkflow({ workflows }: { workflows: Schemas["WorkflowFigures"][] }) {
-  const columns = ORDER.slice(0, 3);
+function OverTime({ dashboard, scope, onBulk }: Scoped & { onBulk: (bulk: Bulk) => void }) {
+  const { runs, since } = dashboard;
+  const retry = useMay("design") && runs.failed > 0 && (
+    <Button
+      icon={RotateCcw}
+      onClick={() => onBulk({ action: "retry", filters: { ...scope, since }, which: "in this range" })}
+    >
+      Retry all failed
+    </Button>
+  );
+  const statuses = (Object.keys(STATUSES) as RunStatus[])
+    .filter((status) => runs[status])
+    .toSorted((one, other) => runs[other] - runs[one]);
   return (
-    <>
-      <h2>Runs by workflow</h2>
-      <table className="table">
-        <thead>
-          <tr>
-            <th>Workflow</th>
-            <th>Runs</th>
-            {columns.map((status) => (
-              <th key={status}>{STATUSES[status].label}</th>
+    <Panel title="Runs over time" actions={retry}>
+      {statuses.length ? (
+        <>
+          <Suspense fallback={<div className="dash-chart" />}>
+            <RunsChart dashboard={dashboard} scope={scope} />
+          </Suspense>
+          <div className="dash-legend">
+            {statuses.map((status) => (
+              <Opens key={status} href={runsLink({ ...scope, status, since })}>
+                <i className={`dash-bar-${status}`} /> {runs[status].toLocaleString()} {status}
+              </Opens>
             ))}
-            <th className="optional">By status</th>
-          </tr>
-        </thead>
-        <tbody>
-          {workflows.map(({ id, name, runs }) => (
-            <tr key={id}>
-              <td>
-                <Link className="row-link" href={`/runs?workflow=${id}`}>
-                  {name}
-                </Link>
-              </td>
-              <td>{ORDER.reduce((sum, status) => sum + runs[status], 0).toLocaleString()}</td>
-              {columns.map((status) => (
-                <td key={status} className={runs[status] ? undefined : "muted"}>
-                  {runs[status].toLocaleString()}
-                </td>
-              ))}
-              <td className="optional">
-                <div className="status-bar" aria-hidden>
-                  {ORDER.filter((status) => runs[status]).map((status) => (
-                    <span key={status} data-tone={STATUSES[status].tone} style={{ flex: runs[status] }} />
-                  ))}
-                </div>
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </>
+          </div>
+        </>
+      ) : (
+        <EmptyState icon={ChartColumn} title="No runs in this range">
+          Runs of published workflows are counted here as they start. Tests of drafts are not.
+        </EmptyState>
+      )}
+    </Panel>
   );
 }

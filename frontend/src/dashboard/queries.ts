@@ -1,0 +1,35 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { api } from "../api/client";
+import { queryClient } from "../api/queryClient";
+import type { Schemas } from "../api/types";
+
+export type Dashboard = Schemas["Dashboard"];
+export type WorkflowFigures = Schemas["WorkflowFigures"];
+export type Filters = Record<string, string | undefined>;
+
+// Polled, not pushed: a busy server changes these many times a second, and a dead worker announces nothing.
+const REFRESH_MS = 2000;
+
+export function withQuery(path: string, filters: Filters): string {
+  const given = Object.entries(filters).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const runsLink = (filters: Filters) => withQuery("/runs", { ...filters, test: "false" });
+
+export const useDashboard = (filters: Filters) =>
+  useQuery({
+    queryKey: ["dashboard", filters],
+    queryFn: () => api.get<Dashboard>(withQuery("dashboard/", filters)),
+    refetchInterval: REFRESH_MS,
+    placeholderData: keepPreviousData,
+  });
+
+export const useHealth = () =>
+  useQuery({
+    queryKey: ["dashboard", "health"],
+    queryFn: () => api.get<Schemas["Health"]>("dashboard/health/"),
+    refetchInterval: REFRESH_MS,
+  });
+
+export const refresh = () => queryClient.invalidateQueries({ queryKey: ["dashboard"] });

@@ -1,0 +1,72 @@
+"""The dashboard's screen."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.accounts.helpers import unique
+from tests.browser.gestures import button
+from tests.support.documents import approval, node, through
+from tests.support.remote import reply
+
+
+def figure(page, label):
+    return page.locator(".dash-figure").filter(has_text=label).locator("strong")
+
+
+def test_figures_are_live_and_open_their_runs_and_failures_are_retried_together(visit, single, remote):
+    remote.script("/", reply(), reply(status=400))
+    workflow = single.designer.publish(through(node("http", url=remote.url)))
+    page = visit("designer", f"/dashboard?workflow={workflow}")
+    expect(page.get_by_text("No runs in this range")).to_be_visible()
+    for _ in range(3):
+        single.designer.start(workflow)
+    expect(figure(page, "Failed")).to_have_text("2")
+    expect(page.get_by_text("33.3% success rate")).to_be_visible()
+
+    for opener in (figure(page, "Failed"), page.locator(".dash-chart .dash-bar-failed path").last):
+        opener.click()
+        expect(page).to_have_url(re.compile(r"/runs\?.*status=failed"))
+        expect(page.locator("tbody tr").first).to_contain_text("Failed")
+        page.go_back()
+    figure(page, "Succeeded").click()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.go_back()
+
+    remote.script("/", reply())
+    page.get_by_role("radio", name="7 days").click()
+    button(page, "Retry the runs that failed at step").click()
+    button(page, "Retry 2 runs").click()
+    expect(figure(page, "Succeeded")).to_have_text("3")
+    expect(page).to_have_url(re.compile("range=7d"))
+
+
+def test_a_workflow_is_paused_limited_and_its_runs_cancelled(visit, single):
+    name = unique("Refunds")
+    workflow = single.designer.publish({**approval(), "name": name})
+    runs = [single.designer.start(workflow) for _ in range(2)]
+    page = visit("designer", f"/dashboard?workflow={workflow}")
+    expect(figure(page, "Open reviews")).to_have_text("2")
+    figure(page, "Open reviews").click()
+    expect(page).to_have_url(re.compile(f"/inbox.*view=all&workflow={workflow}"))
+    page.goto(f"/dashboard?workflow={workflow}")
+    button(page, f"Manage {name}").click()
+    page.get_by_label("Pause triggers").click()
+    page.get_by_label("Concurrency limit").fill("4")
+    button(page, "Save").click()
+    expect(page.get_by_role("region", name="By workflow", exact=True)).to_contain_text("Triggers paused4 at once")
+    button(page, f"Manage {name}").click()
+    button(page, "Cancel unfinished").click()
+    button(page, "Cancel 2 runs").click()
+    expect(figure(page, "Open reviews")).to_have_text("0")
+    assert [single.designer.reload(run)["status"] for run in runs] == ["cancelled"] * 2
+
+
+def test_a_viewer_has_no_controls_and_is_told_when_no_worker_is_alive(new_page, own_cluster):
+    own_cluster.designer.run(approval())
+    page = new_page(own_cluster.url, extra_http_headers={"Authorization": f"Bearer {own_cluster.viewer.token}"})
+    page.goto("/dashboard")
+    expect(page.get_by_role("region", name="Workers")).to_contain_text("Alive")
+    expect(page.get_by_role("button", name="Manage")).to_have_count(0)
+    own_cluster.worker.stop()
+    expect(page.get_by_role("alert")).to_contain_text("No worker is alive")
