@@ -62,7 +62,7 @@ class UserSerializer(PersonSerializer):
 
     @extend_schema_field(serializers.ListField(child=serializers.ChoiceField([each.value for each in Access])))
     def get_may(self, user: User) -> list[str]:
-        return sorted(access.value for access in grants(user))
+        return sorted(access.value for access in (Access.SIGNED_IN, *grants(user)))
 
     def get_has_single_sign_on(self, user: User) -> bool:
         return user.oidc_identity is not None

@@ -1,72 +1,29 @@
-import { useMutation } from "@tanstack/react-query";
-import { Copy } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import type { Role, Schemas } from "../api/types";
-import { Button, Dialog, ErrorNotice, Field, humanize, toast, toastError } from "../ui";
-import { ROLES } from "./roles";
+import { Dialog } from "../ui";
+import { CheckList, EMAIL, Form, RoleField, Secret, type Values } from "./Form";
+import { useChange, useGroups } from "./queries";
 
 export function InviteDialog({ onClose }: { onClose: () => void }) {
   const [role, setRole] = useState<Role>("reviewer");
-  const invite = useMutation({ mutationFn: () => api.post<Schemas["Invitation"]>("invitations/", { role }) });
-  const link = invite.data && location.origin + invite.data.path;
+  const [groups, setGroups] = useState<number[]>([]);
+  const known = useGroups().data ?? [];
+  const invite = useChange((values: Values) => api.post<Schemas["Link"]>("invitations/", { ...values, role, groups }));
   return (
     <Dialog
       title="Invite someone"
-      description="The link creates one account. Send it to that person only."
+      description="The link creates one account and works for 7 days. Send it to that person only."
       onClose={onClose}
     >
-      <Field label="Role" hint={ROLES[role]}>
-        {(control) => (
-          <select
-            {...control}
-            className="input"
-            value={role}
-            onChange={(event) => {
-              setRole(event.target.value as Role);
-              invite.reset();
-            }}
-          >
-            {Object.keys(ROLES).map((name) => (
-              <option key={name} value={name}>
-                {humanize(name)}
-              </option>
-            ))}
-          </select>
-        )}
-      </Field>
-      {link && (
-        <Field label="Invite link">
-          {(control) => (
-            <input
-              {...control}
-              className="input code"
-              readOnly
-              autoFocus
-              value={link}
-              onFocus={(event) => event.target.select()}
-            />
-          )}
-        </Field>
+      {invite.data ? (
+        <Secret label="Invite link" value={location.origin + invite.data.path} />
+      ) : (
+        <Form send={invite} submit="Create link" inputs={[{ ...EMAIL, label: "E-mail (optional)" }]}>
+          <RoleField value={role} onChange={setRole} />
+          <CheckList label="Groups" options={known} value={groups} onChange={setGroups} />
+        </Form>
       )}
-      <ErrorNotice error={invite.error} />
-      <div className="dialog-actions">
-        {!link && (
-          <Button variant="primary" busy={invite.isPending} onClick={() => invite.mutate()}>
-            Create link
-          </Button>
-        )}
-        {/* Browsers offer the clipboard only on https and loopback. */}
-        {link && window.isSecureContext && (
-          <Button
-            variant="primary"
-            icon={Copy}
-            onClick={() => navigator.clipboard.writeText(link).then(() => toast("Link copied"), toastError)}
-          >
-            Copy link
-          </Button>
-        )}
-      </div>
     </Dialog>
   );
 }

@@ -1,86 +1,50 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Link } from "wouter";
-import { useLocationProperty } from "wouter/use-browser-location";
-import { api, fieldErrors } from "../api/client";
+import { useMutation } from "@tanstack/react-query";
+import { api } from "../api/client";
 import { useSession } from "../api/queries";
 import type { Schemas } from "../api/types";
-import { Button, ErrorNotice, Field, Loading } from "../ui";
-import { Door } from "./Door";
+import { Door, OneTimeLink } from "./Door";
+import { EMAIL, Form, NEW_PASSWORD, USERNAME, type Values } from "./Form";
 import { ROLES } from "./roles";
+import { SingleSignOn } from "./SingleSignOn";
+
+type Invitation = Schemas["InvitationSecret"];
 
 export default function JoinPage() {
-  // The secret is in the fragment, which reaches no server's log.
-  const secret = useLocationProperty(() => location.hash.slice(1));
-  const isFirst = useSession().data?.needs_first_admin;
-  const invitation = useQuery({
-    queryKey: ["invitation", secret],
-    queryFn: () => api.post<Schemas["InvitationSecret"]>("invitations/check/", { secret }),
-    staleTime: Infinity,
-  });
+  return (
+    <OneTimeLink<Invitation> check="invitations/check/">
+      {(secret, invitation) => <Join secret={secret} {...invitation} />}
+    </OneTimeLink>
+  );
+}
+
+function Join({ secret, role, email }: Invitation & { secret: string }) {
+  const isFirst = useSession().data?.needs_first_admin && role === "admin";
   const join = useMutation({
-    mutationFn: (form: FormData) => api.post("invitations/accept/", { ...Object.fromEntries(form), secret }),
+    mutationFn: (values: Values) => api.post("invitations/accept/", { ...values, secret }),
     onSuccess: () => location.replace("/"),
   });
-
-  if (invitation.error) {
-    return (
-      <Door
-        title="This link does not work"
-        lead={secret ? invitation.error.message : "Part of it is missing. Copy the whole link."}
-      >
-        <Link href="/" className="button">
-          Go to sign in
-        </Link>
-      </Door>
-    );
-  }
-  if (!invitation.data) return <Loading />;
-  const { role } = invitation.data;
-  const errors = fieldErrors(join.error);
   return (
     <Door
       title={isFirst ? "Welcome to Stepwell" : `Join as ${role}`}
       lead={isFirst ? "Create the first admin account. You can invite others afterwards." : ROLES[role]}
     >
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          join.mutate(new FormData(event.currentTarget));
-        }}
-      >
-        <Field label="Your name" hint="Shown beside your decisions and edits." error={errors.get("name")}>
-          {(control) => <input {...control} className="input" name="name" autoComplete="name" autoFocus />}
-        </Field>
-        <Field label="Username" error={errors.get("username")}>
-          {(control) => (
-            <input
-              {...control}
-              className="input"
-              name="username"
-              autoComplete="username"
-              autoCapitalize="none"
-              required
-            />
-          )}
-        </Field>
-        <Field label="Password" error={errors.get("password")}>
-          {(control) => (
-            <input
-              {...control}
-              className="input"
-              name="password"
-              type="password"
-              autoComplete="new-password"
-              required
-            />
-          )}
-        </Field>
-        {!["name", "username", "password"].some((name) => errors.has(name)) && <ErrorNotice error={join.error} />}
-        <Button type="submit" variant="primary" busy={join.isPending}>
-          Create account
-        </Button>
-      </form>
+      <Form
+        send={join}
+        submit="Create account"
+        inputs={[
+          {
+            name: "name",
+            label: "Your name",
+            hint: "Shown beside your decisions and edits.",
+            autoComplete: "name",
+            autoFocus: true,
+          },
+          { ...EMAIL, label: "E-mail (optional)", defaultValue: email, autoComplete: "email" },
+          USERNAME,
+          { ...NEW_PASSWORD, label: "Password" },
+        ]}
+      />
+      <SingleSignOn verb="Join with" invitation={secret} />
     </Door>
   );
 }

@@ -1,48 +1,41 @@
-import { useQuery } from "@tanstack/react-query";
-import { UserPlus } from "lucide-react";
+import "./accounts.css";
+import { Plus, UserPlus } from "lucide-react";
 import { useState } from "react";
-import { api } from "../api/client";
-import type { Schemas } from "../api/types";
-import { Badge, Button, humanize, Loaded, Page } from "../ui";
+import { useLocation, useParams } from "wouter";
+import { Button, Page, SearchBox, Segmented } from "../ui";
+import { GroupDialog, Groups } from "./Groups";
 import { InviteDialog } from "./InviteDialog";
+import { Tokens } from "./Tokens";
+import { Invitations, Users } from "./Users";
+
+const TABS = { users: "Users", invitations: "Pending", groups: "Groups", tokens: "API tokens" };
+type Tab = keyof typeof TABS;
 
 export default function PeoplePage() {
-  const people = useQuery({ queryKey: ["users"], queryFn: () => api.get<Schemas["User"][]>("users/") });
-  const [isInviting, setInviting] = useState(false);
+  const { tab: given = "" } = useParams();
+  const tab = (Object.hasOwn(TABS, given) ? given : "users") as Tab;
+  const [, navigate] = useLocation();
+  const [search, setSearch] = useState("");
+  const [isAdding, setAdding] = useState(false);
+  const Adding = tab === "groups" ? GroupDialog : InviteDialog;
   return (
     <Page
       title="People"
       actions={
-        <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
-          Invite
-        </Button>
+        <>
+          {tab === "users" && <SearchBox label="Search people" value={search} onChange={setSearch} />}
+          <Segmented label="Show" options={TABS} value={tab} onChange={(next) => navigate(`/people/${next}`)} />
+          <Button variant="primary" icon={tab === "groups" ? Plus : UserPlus} onClick={() => setAdding(true)}>
+            {tab === "groups" ? "New group" : "Invite"}
+          </Button>
+        </>
       }
     >
-      <Loaded query={people}>
-        {(users) => (
-          <table className="table">
-            <thead>
-              <tr>
-                <th>Name</th>
-                <th>Username</th>
-                <th>Role</th>
-              </tr>
-            </thead>
-            <tbody>
-              {users.map((user) => (
-                <tr key={user.id}>
-                  <td>{user.name}</td>
-                  <td className="muted">{user.username}</td>
-                  <td>
-                    <Badge>{humanize(user.role)}</Badge>
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        )}
-      </Loaded>
-      {isInviting && <InviteDialog onClose={() => setInviting(false)} />}
+      {tab === "users" && <Users search={search} />}
+      {tab === "invitations" && <Invitations />}
+      {tab === "groups" && <Groups />}
+      {tab === "tokens" && <Tokens everyone />}
+      {isAdding && <Adding onClose={() => setAdding(false)} />}
     </Page>
   );
 }

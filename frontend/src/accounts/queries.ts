@@ -1,0 +1,25 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api } from "../api/client";
+import { queryClient } from "../api/queryClient";
+import type { Schemas } from "../api/types";
+
+export type User = Schemas["User"];
+export type Group = Schemas["Group"];
+
+export const useAccounts = <Reply>(path: string) =>
+  useQuery({ queryKey: ["accounts", path], queryFn: () => api.get<Reply>(path) });
+
+export const useUsers = () => useAccounts<User[]>("users/");
+export const useGroups = () => useAccounts<Group[]>("groups/");
+export const useSignInOptions = () => useAccounts<Schemas["SignInOptions"]>("session/options/");
+
+/** A change to people, groups or tokens. Whatever shows them is fetched again before `onDone`. */
+export function useChange<Reply, Given = void>(send: (given: Given) => Promise<Reply>, onDone?: () => void) {
+  return useMutation({
+    mutationFn: send,
+    onSuccess: async () => {
+      await Promise.all(["accounts", "session"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+      onDone?.();
+    },
+  });
+}

@@ -1,0 +1,101 @@
+"""The account screens."""
+
+from playwright.sync_api import expect
+
+from tests.accounts.helpers import newcomer, unique
+from tests.accounts.provider import Provider
+from tests.browser.gestures import button, link
+from tests.support.client import Client
+from tests.support.deployments import PASSWORD, SingleProcess
+
+
+def test_an_admin_invites_someone_into_a_group_promotes_and_deactivates_them(visit, new_page, single):
+    admin, group, username = visit("admin", "/people/groups"), unique("Finance"), unique("clerk")
+    button(admin, "New group").click()
+    admin.get_by_label("Name", exact=True).fill(group)
+    button(admin, "Create group").click()
+    expect(admin.get_by_role("row").filter(has_text=group)).to_contain_text("Nobody")
+    admin.get_by_role("radio", name="Users").click()
+    button(admin, "Invite").click()
+    admin.get_by_label(group).check()
+    button(admin, "Create link").click()
+
+    invited = new_page(single.url)
+    invited.goto(admin.get_by_label("Invite link").input_value())
+    invited.get_by_label("Username").fill(username)
+    invited.get_by_label("Password").fill("12345678")
+    button(invited, "Create account").click()
+    expect(invited.get_by_text("too common")).to_be_visible()
+    invited.get_by_label("Password").fill(PASSWORD)
+    button(invited, "Create account").click()
+    link(invited, "Account").click()
+    expect(invited.get_by_text(f"In {group}")).to_be_visible()
+
+    admin.reload()
+    admin.get_by_label("Search people").fill(group)
+    button(admin, username).click()
+    admin.get_by_label("Role").select_option("designer")
+    button(admin, "Save").click()
+    row = admin.get_by_role("row").filter(has_text=username)
+    expect(row).to_contain_text("Designer")
+    button(admin, username).click()
+    button(admin, f"Deactivate {username}").click()
+    admin.get_by_role("dialog", name=f"Deactivate {username}?").get_by_role("button", name="Deactivate").click()
+    expect(row).to_contain_text("Deactivated")
+    invited.reload()
+    expect(invited.get_by_role("heading", name="Sign in")).to_be_visible()
+
+    link(admin, "Audit log").click()
+    admin.get_by_label("Search the log").fill(username)
+    admin.get_by_label("Done by").select_option(label="admin")
+    expect(admin.locator("tbody tr")).to_contain_text([f"Deactivated {username}", "from reviewer to designer"])
+
+
+def test_a_user_makes_and_revokes_a_token_and_changes_their_password(visit, single):
+    page = visit(newcomer(single).user["username"], "/account")
+    button(page, "New token").click()
+    page.get_by_role("dialog").get_by_label("Name").fill("<b>Nightly</b> import")
+    button(page, "Create token").click()
+    script = Client(single.url, page.get_by_label("Your token").input_value())
+    assert script.read("/api/tokens/")[0]["expires_at"] is not None
+    page.keyboard.press("Escape")
+    button(page, "Revoke <b>Nightly</b> import").click()
+    page.get_by_role("dialog").get_by_role("button", name="Revoke").click()
+    expect(page.get_by_text("No API tokens")).to_be_visible()
+    script.expect(401, "GET", "/api/tokens/")
+
+    for current, outcome in (("wrong", "This is not your password."), (PASSWORD, "Password changed")):
+        page.get_by_label("Current password").fill(current)
+        page.get_by_label("New password").fill("a brand new passphrase")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text(outcome).first).to_be_visible()
+    expect(page.get_by_label("Current password")).to_have_value("")
+
+
+def test_a_forgotten_password_is_reset_with_an_admins_link(visit, new_page, single):
+    username, page = newcomer(single).user["username"], new_page(single.url)
+    page.goto("/")
+    link(page, "Forgot your password?").click()
+    expect(page.get_by_role("heading", name="Ask an admin")).to_be_visible()
+    admin = visit("admin", "/people")
+    button(admin, username).click()
+    button(admin, "Reset password").click()
+    reset = admin.get_by_role("textbox", name="Reset link").input_value()
+    page.goto(reset)
+    page.get_by_label("New password").fill("a brand new passphrase")
+    button(page, "Save and sign in").click()
+    expect(page.get_by_role("navigation")).to_contain_text(username)
+    page.goto(reset)
+    expect(page.get_by_role("heading", name="This link does not work")).to_be_visible()
+
+
+def test_single_sign_on_returns_to_the_page_that_was_asked_for(new_page, tmp_path):
+    with Provider() as provider, SingleProcess(tmp_path, **provider.environment, STEPWELL_OIDC_ROLE="viewer") as server:
+        page = new_page(server.url)
+        for claims, heading in (({"aud": "another"}, "Single sign-on did not work"), ({}, "Dashboard")):
+            provider.claims = {"sub": "1", "name": "Night shift", **claims}
+            page.goto("/dashboard?range=7d")
+            button(page, "Continue with Company ID").click()
+            expect(page.get_by_role("heading", name=heading)).to_be_visible()
+        expect(page).to_have_url("/dashboard?range=7d")
+        expect(page.get_by_role("navigation")).to_contain_text("Night shift")
