@@ -12,6 +12,16 @@ def _run_of(record: logging.LogRecord) -> object:
     return getattr(record, "run", None) or current_run.get()
 
 
+def hide_path(record: logging.LogRecord) -> bool:
+    """Name a failed request by its route: the path of a webhook or a form is its secret."""
+    request = getattr(record, "request", None)
+    if request is not None and isinstance(record.args, tuple):
+        match = request.resolver_match
+        shown = f"/{match.route}" if match else "/".join(request.path.split("/")[:3])
+        record.args = (*record.args[:-1], shown)
+    return True
+
+
 class TextFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         run = f" run={run_id}" if (run_id := _run_of(record)) else ""

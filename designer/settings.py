@@ -9,12 +9,14 @@ import dj_database_url
 import django_stubs_ext
 from csp.constants import NONCE, NONE, SELF
 
-from designer import environment
+from designer import environment, logs
 
 django_stubs_ext.monkeypatch()
 
-BASE_DIR = Path(__file__).resolve().parent.parent
-DATA_DIR = environment.data_folder(BASE_DIR / "data")
+_package = Path(__file__).resolve().parent
+_is_installed = (_package / "files").is_dir()  # a wheel carries static/, templates/ and examples/ there
+BASE_DIR = _package / "files" if _is_installed else _package.parent
+DATA_DIR = environment.data_folder(Path("~/.stepwell") if _is_installed else BASE_DIR / "data")
 SECRET_KEY = environment.key("STEPWELL_SECRET_KEY", DATA_DIR / "secret.key")
 ENCRYPTION_KEYS = environment.key("STEPWELL_ENCRYPTION_KEYS", DATA_DIR / "encryption.key").replace(",", " ").split()
 DEBUG = False
@@ -50,6 +52,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "designer.operations.middleware.public_address",
     "designer.operations.middleware.DatabaseAway",
+    "designer.operations.middleware.matching_keys",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -194,7 +197,7 @@ _log_level = environment.choice("STEPWELL_LOG_LEVEL", "warning", ("debug", "info
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"()": "designer.logs.TextFormatter"}, "json": {"()": "designer.logs.JsonFormatter"}},
+    "formatters": {"text": {"()": logs.TextFormatter}, "json": {"()": logs.JsonFormatter}},
     "handlers": {
         "stderr": {
             "class": "logging.StreamHandler",
@@ -205,6 +208,7 @@ LOGGING = {
     "loggers": {
         "designer": {"level": _log_level.upper()},  # never the libraries', whose debug lines hold URLs and secrets
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": [logs.hide_path]},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
     },
 }

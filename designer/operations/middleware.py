@@ -1,12 +1,15 @@
-"""What every request meets first: the public address, and a plain answer when the database is away."""
+"""What every request meets first: the public address, the keys, and a plain answer when the database is away."""
 
 import logging
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from designer.operations import keys
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +36,27 @@ def public_address(get_response: View) -> View:
     return serve
 
 
-def unavailable(detail: str) -> HttpResponse:
+def _unavailable(detail: str) -> HttpResponse:
     return JsonResponse({"status": "unavailable", "detail": detail}, status=503, headers={"Retry-After": "2"})
+
+
+def matching_keys(get_response: View) -> View:
+    """Stops a web process as it starts or, if the database could not be asked then, keeps it from serving."""
+    checked = keys.exit_if_wrong()
+
+    def serve(request: HttpRequest) -> HttpResponse:
+        nonlocal checked
+        if not checked:
+            try:
+                keys.verify()
+            except keys.WrongKey as error:
+                return _unavailable(str(error))
+            except DatabaseError:
+                return _unavailable("The database is away or not migrated.")
+            checked = True
+        return get_response(request)
+
+    return serve
 
 
 class DatabaseAway:
@@ -48,4 +70,4 @@ class DatabaseAway:
         if not isinstance(error, OperationalError | InterfaceError):
             return None
         logger.warning("The database failed a request: %s", " ".join(str(error).split()))
-        return unavailable("The database is away or cannot be written to. Try again shortly.")
+        return _unavailable("The database is away or cannot be written to. Try again shortly.")

@@ -269,7 +269,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Runs by status and workflow, and open reviews. */
+        /** @description Figures about runs, nodes, tokens and reviews. */
         get: operations["dashboard_retrieve"];
         put?: never;
         post?: never;
@@ -277,6 +277,58 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/dashboard/bulk/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How many runs a bulk retry or cancel would touch. */
+        get: operations["dashboard_bulk_retrieve"];
+        put?: never;
+        /** @description Retry failed runs, or cancel unfinished ones. Repeat it with `as_of` until none remain. */
+        post: operations["dashboard_bulk_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dashboard/health/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Workers, the queue, and whatever is wrong with them. */
+        get: operations["dashboard_health_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dashboard/workflows/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** @description Pause a workflow's triggers, or limit how many of its runs are advanced at once. */
+        patch: operations["dashboard_workflows_partial_update"];
         trace?: never;
     };
     "/api/forms/{secret}/": {
@@ -1469,6 +1521,12 @@ export interface components {
             /** Format: uuid */
             id: string;
         };
+        BulkProgress: {
+            done: number;
+            remaining: number;
+            /** Format: date-time */
+            as_of: string;
+        };
         BulkResult: {
             /** Format: uuid */
             id: string;
@@ -1528,11 +1586,30 @@ export interface components {
             times: string[];
         };
         Dashboard: {
-            /** @description Ended runs are counted if they started this recently. */
-            days: number;
+            /** Format: double */
+            p50_seconds: number | null;
+            /** Format: double */
+            p95_seconds: number | null;
             runs: components["schemas"]["RunCounts"];
-            open_reviews: number;
+            /**
+             * Format: double
+             * @description Of the runs that succeeded or failed.
+             */
+            success_rate: number | null;
+            /**
+             * Format: date-time
+             * @description Runs count if they started at or after this.
+             */
+            since: string;
+            step_seconds: number;
+            /** @description However long ago they started. */
+            unfinished: components["schemas"]["RunCounts"];
+            series: components["schemas"]["Stretch"][];
             workflows: components["schemas"]["WorkflowFigures"][];
+            slowest_nodes: components["schemas"]["NodeFigures"][];
+            failing_nodes: components["schemas"]["NodeFigures"][];
+            tokens: components["schemas"]["TokenFigures"][];
+            reviews: components["schemas"]["ReviewFigures"];
         };
         DataDifference: {
             /** @description Keys and list positions. */
@@ -1714,6 +1791,32 @@ export interface components {
         GroupName: {
             readonly id: number;
             name: string;
+        };
+        GroupReviewFigures: {
+            /** Format: double */
+            p50_seconds: number | null;
+            /** Format: double */
+            p95_seconds: number | null;
+            open: number;
+            overdue: number;
+            timed_out: number;
+            decided: number;
+            id: number | null;
+            name: string;
+        };
+        Health: {
+            warnings: string[];
+            workers: components["schemas"]["Worker"][];
+            queue_depth: number;
+            /** Format: double */
+            queue_age_seconds: number;
+            /** @description Runs that wait for room under a concurrency limit. */
+            held_back: number;
+            /** Format: double */
+            sweep_lag_seconds: number;
+            failed_notices: number;
+            /** @description Null when Redis is not used. */
+            redis_answers: boolean | null;
         };
         HistoryEntry: {
             /** Format: date-time */
@@ -2023,6 +2126,17 @@ export interface components {
             /** @default null */
             pin?: components["schemas"]["Pin"] | null;
         };
+        NodeFigures: {
+            /** Format: uuid */
+            workflow: string;
+            workflow_name: string;
+            node: string;
+            name: string;
+            visits: number;
+            failures: number;
+            /** Format: double */
+            mean_seconds: number;
+        };
         NodeKind: {
             name: string;
             label: string;
@@ -2276,6 +2390,12 @@ export interface components {
             is_active?: boolean;
             groups?: number[];
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        PatchedWorkflowControlsRequest: {
+            /** @description Whether its triggers are held. */
+            paused?: boolean;
+            concurrency?: number | null;
+        };
         Person: {
             readonly id: number;
             /** @description Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only. */
@@ -2467,6 +2587,18 @@ export interface components {
             open: number;
             mine: number;
             groups: number;
+        };
+        ReviewFigures: {
+            /** Format: double */
+            p50_seconds: number | null;
+            /** Format: double */
+            p95_seconds: number | null;
+            open: number;
+            overdue: number;
+            timed_out: number;
+            decided: number;
+            by_workflow: components["schemas"]["WorkflowReviewFigures"][];
+            by_group: components["schemas"]["GroupReviewFigures"][];
         };
         ReviewRevision: {
             revision: number;
@@ -2698,6 +2830,37 @@ export interface components {
              */
             searched_to: string | null;
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        RunSelectionRequest: {
+            /**
+             * @description * `retry` - retry
+             *     * `cancel` - cancel
+             * @enum {string}
+             */
+            action: "retry" | "cancel";
+            /** Format: uuid */
+            workflow?: string;
+            /**
+             * @description * `queued` - Queued
+             *     * `running` - Running
+             *     * `waiting` - Waiting
+             *     * `succeeded` - Succeeded
+             *     * `failed` - Failed
+             *     * `cancelled` - Cancelled
+             * @enum {string}
+             */
+            status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+            failed_node?: string;
+            /** Format: date-time */
+            since?: string;
+            /** Format: date-time */
+            until?: string;
+            /**
+             * Format: date-time
+             * @description From the last reply, to go on where it stopped.
+             */
+            as_of?: string;
+        };
         RunSummary: {
             /** Format: uuid */
             readonly id: string;
@@ -2771,6 +2934,11 @@ export interface components {
             /** Height */
             height: number;
         };
+        Stretch: {
+            /** Format: date-time */
+            start: string;
+            runs: components["schemas"]["RunCounts"];
+        };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         SubmissionRequest: {
             input: {
@@ -2807,6 +2975,14 @@ export interface components {
             readonly expires_at: string | null;
             /** Format: date-time */
             readonly last_used_at: string | null;
+        };
+        TokenFigures: {
+            /** Format: uuid */
+            workflow: string;
+            workflow_name: string;
+            model: string;
+            input_tokens: number;
+            output_tokens: number;
         };
         /** @description Settings of the other kinds have their defaults. Addresses are null for those who may not start runs. */
         Trigger: {
@@ -2925,6 +3101,16 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        Worker: {
+            name: string;
+            /** Format: date-time */
+            started_at: string;
+            /** Format: double */
+            silent_seconds: number;
+            is_alive: boolean;
+            load: number;
+            capacity: number;
+        };
         Workflow: {
             /** Format: uuid */
             readonly id: string;
@@ -2939,11 +3125,41 @@ export interface components {
             document: components["schemas"]["Document"];
             readonly problems: components["schemas"]["Problem"][];
         };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        WorkflowControls: {
+            /** @description Whether its triggers are held. */
+            paused?: boolean;
+            concurrency?: number | null;
+        };
         WorkflowFigures: {
+            /** Format: double */
+            p50_seconds: number | null;
+            /** Format: double */
+            p95_seconds: number | null;
+            runs: components["schemas"]["RunCounts"];
+            /**
+             * Format: double
+             * @description Of the runs that succeeded or failed.
+             */
+            success_rate: number | null;
             /** Format: uuid */
             id: string;
             name: string;
-            runs: components["schemas"]["RunCounts"];
+            paused: boolean;
+            concurrency: number | null;
+        };
+        WorkflowReviewFigures: {
+            /** Format: double */
+            p50_seconds: number | null;
+            /** Format: double */
+            p95_seconds: number | null;
+            open: number;
+            overdue: number;
+            timed_out: number;
+            decided: number;
+            /** Format: uuid */
+            id: string;
+            name: string;
         };
         WorkflowSummary: {
             /** Format: uuid */
@@ -3473,7 +3689,17 @@ export interface operations {
     };
     dashboard_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /**
+                 * @description * `1h` - 1h
+                 *     * `24h` - 24h
+                 *     * `7d` - 7d
+                 *     * `30d` - 30d
+                 *     * `90d` - 90d
+                 */
+                range?: "1h" | "24h" | "7d" | "30d" | "90d";
+                workflow?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -3486,6 +3712,113 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Dashboard"];
+                };
+            };
+        };
+    };
+    dashboard_bulk_retrieve: {
+        parameters: {
+            query: {
+                /**
+                 * @description * `retry` - retry
+                 *     * `cancel` - cancel
+                 */
+                action: "retry" | "cancel";
+                /** @description From the last reply, to go on where it stopped. */
+                as_of?: string;
+                failed_node?: string;
+                since?: string;
+                /**
+                 * @description * `queued` - Queued
+                 *     * `running` - Running
+                 *     * `waiting` - Waiting
+                 *     * `succeeded` - Succeeded
+                 *     * `failed` - Failed
+                 *     * `cancelled` - Cancelled
+                 */
+                status?: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+                until?: string;
+                workflow?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkProgress"];
+                };
+            };
+        };
+    };
+    dashboard_bulk_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunSelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkProgress"];
+                };
+            };
+        };
+    };
+    dashboard_health_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+        };
+    };
+    dashboard_workflows_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedWorkflowControlsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowControls"];
                 };
             };
         };

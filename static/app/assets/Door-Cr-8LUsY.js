@@ -1,1 +1,0 @@
-import{_t as e,g as t}from"./main-AYL3xh54.js";var n=e();function r({title:e,lead:r,children:i}){return n.jsxs(`main`,{className:`door`,children:[n.jsx(t,{}),n.jsxs(`div`,{className:`card stack`,children:[n.jsxs(`header`,{children:[n.jsx(`h1`,{children:e}),n.jsx(`p`,{className:`muted`,children:r})]}),i]})]})}export{r as t};

@@ -1,1 +1,0 @@
-import{O as e,_t as t}from"./main-AYL3xh54.js";var n=t();function r({version:t,hasChanges:r}){return t?r?n.jsxs(e,{tone:`warning`,children:[`Changed since v`,t]}):n.jsxs(e,{tone:`accent`,children:[`Published v`,t]}):n.jsx(e,{children:`Draft`})}export{r as t};
