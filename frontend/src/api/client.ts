@@ -1,4 +1,4 @@
-import { isObject, toJson, tryParseJson, type JsonObject } from "./json";
+import { isObject, parseExactJson, parseJson, toJson, tryParseJson, type JsonObject } from "./json";
 
 /** A refusal, with a message that can be shown as it is. Status 0 means that no reply came. */
 export class ApiError extends Error {
@@ -22,29 +22,34 @@ export function fieldErrors(error: unknown): Map<string, string> {
 
 const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 
-async function request<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+async function request<Reply>(read: typeof parseJson, method: string, path: string, body?: unknown): Promise<Reply> {
   let response: Response;
   let text: string;
   try {
     response = await fetch(`/api/${path}`, {
       method,
       headers: { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
-      body: body === undefined ? undefined : toJson(body),
+      body: body === undefined || body instanceof Blob ? body : toJson(body),
     });
     text = await response.text();
   } catch {
     throw new ApiError(0, { detail: "The server cannot be reached. Check your connection." });
   }
-  const reply = tryParseJson(text);
+  const reply = tryParseJson(text, read);
   if (!response.ok) throw new ApiError(response.status, isObject(reply) ? reply : {});
   if (text && reply === undefined) throw new ApiError(0, { detail: "The server's reply could not be read." });
   return reply as Reply;
 }
 
+const client = (read: typeof parseJson) => ({
+  get: <Reply>(path: string) => request<Reply>(read, "GET", path),
+  post: <Reply>(path: string, body: unknown = {}) => request<Reply>(read, "POST", path, body),
+  put: <Reply>(path: string, body: unknown) => request<Reply>(read, "PUT", path, body),
+  delete: (path: string) => request<void>(read, "DELETE", path),
+});
+
 /** Paths are relative to /api/. */
-export const api = {
-  get: <Reply>(path: string) => request<Reply>("GET", path),
-  post: <Reply>(path: string, body: unknown = {}) => request<Reply>("POST", path, body),
-  put: <Reply>(path: string, body: unknown) => request<Reply>("PUT", path, body),
-  delete: (path: string) => request<void>("DELETE", path),
-};
+export const api = client(parseJson);
+
+/** For documents that will be sent back: see `parseExactJson`. */
+export const exactApi = client(parseExactJson);

@@ -12,16 +12,30 @@ function readNumber(text: string): number | bigint {
 
 export const parseJson = (text: string): unknown => parse(text, null, readNumber);
 
+/**
+ * For what is edited and sent back. JavaScript cannot tell 10.0 from 10, so such a number is kept as the
+ * symbol for its text: unlike an object, it comes through any library's copying unharmed.
+ */
+export const parseExactJson = (text: string): unknown =>
+  parse(text, null, (digits) => {
+    const value = readNumber(digits);
+    return Number.isInteger(value) && !isInteger(digits) ? Symbol.for(digits) : value;
+  });
+
+const WHOLE_DECIMALS = [
+  { test: (value: unknown) => typeof value === "symbol", stringify: (value: unknown) => (value as symbol).description! },
+];
+
 /** Undefined when the text is not JSON. */
-export function tryParseJson(text: string): unknown {
+export function tryParseJson(text: string, read = parseJson): unknown {
   try {
-    return parseJson(text);
+    return read(text);
   } catch {
     return undefined;
   }
 }
 
-export const toJson = (value: unknown, indent?: number): string => stringify(value, undefined, indent) ?? "null";
+export const toJson = (value: unknown, indent?: number): string => stringify(value, undefined, indent, WHOLE_DECIMALS) ?? "null";
 
 export const sameJson = (one: unknown, other: unknown) => one === other || toJson(one) === toJson(other);
 

@@ -2,83 +2,116 @@
 import type { Edge, Node } from "@xyflow/react";
 import { sameJson } from "../api/json";
 import type { Kinds } from "../api/queries";
-import type { RunStatus, WorkflowDocument } from "../api/types";
-import { edgeId, nodeTitle, portNames, portOf, summaryLine } from "../graph/nodes";
+import type { NodeKind, RunStatus, WorkflowDocument, WorkflowNode } from "../api/types";
+import { boxesOf, ORIGIN } from "../graph/geometry";
+import { groupBy } from "../graph/groupBy";
+import { edgeId, ERROR_PORT, nodeTitle, portNames, portOf, portRows, summaryLine } from "../graph/nodes";
+
+export type Difference = "added" | "removed" | "changed";
 
 export type NodeMark = {
   status?: RunStatus;
   visits?: number;
   problems?: string[];
+  difference?: Difference;
+  isPinned?: boolean;
 };
+
+export type EdgeMark = "taken" | "problem" | "target" | Difference;
 
 /** What the editor or a run has to say about each node and edge, by id. */
 export interface Marks {
   nodes: ReadonlyMap<string, NodeMark>;
-  edges: ReadonlyMap<string, "taken" | "problem">;
+  edges: ReadonlyMap<string, EdgeMark>;
 }
 
-type CardData = NodeMark & {
+export type CardData = NodeMark & {
   title: string;
   summary: string;
   icon: string | undefined;
   hasInlet: boolean;
   ports: string[];
+  /** The ports that get a labelled row. */
+  rows: string[];
   /** Ports that only edges name. They are drawn so that those edges can be seen and deleted. */
   missingPorts: string[];
 };
 
-export type FlowNode = Node<CardData, "card">;
+export type FlowNode = Node<CardData, NodeKind["shape"]>;
 
 /** React Flow takes an empty handle id for none, and a port's name is empty while it is being typed. */
 export const handleId = (port: string) => `port:${encodeURIComponent(port)}`;
 export const portOfHandle = (handle: string) => decodeURIComponent(handle.slice("port:".length));
 
+const NOTHING: ReadonlySet<string> = new Set();
 const byId = <Item extends { id: string }>(items: Item[]) => new Map(items.map((item) => [item.id, item]));
 
+/** What each card was made from, so that an edit to one node costs the others only a comparison. */
+const sources = new WeakMap<CardData, unknown[]>();
+
+function cardData(node: WorkflowNode, kind: NodeKind | undefined, used: string[], isTarget: boolean): CardData {
+  const ports = portNames(node, kind);
+  return {
+    title: nodeTitle(node, kind),
+    summary: summaryLine(node, kind).slice(0, kind?.shape === "note" ? undefined : 200),
+    icon: kind?.icon,
+    hasInlet: kind?.inlet !== "none" || isTarget,
+    ports,
+    rows: portRows(ports, kind, used.includes(ERROR_PORT)),
+    missingPorts: [...new Set(used)].filter((port) => !ports.includes(port)),
+  };
+}
+
 /** Reuses each of `previous` that would look the same, since React Flow redraws by identity. */
-export function flowNodes(document: WorkflowDocument, kinds: Kinds, marks: Marks, previous: FlowNode[]): FlowNode[] {
-  const known = byId(previous);
-  const usedPorts = new Map<string, Set<string>>();
-  for (const edge of document.edges ?? [])
-    usedPorts.set(edge.from, (usedPorts.get(edge.from) ?? new Set<string>()).add(portOf(edge)));
+export function flowNodes(
+  document: WorkflowDocument,
+  kinds: Kinds,
+  marks: Marks,
+  previous: FlowNode[],
+  selection = NOTHING,
+): FlowNode[] {
+  const [known, nodes] = [byId(previous), byId(document.nodes)];
+  const leaving = groupBy(document.edges ?? [], ({ from }) => from);
   const targets = new Set(document.edges?.map((edge) => edge.to));
 
-  return document.nodes.map((node) => {
+  return [...boxesOf(document, kinds)].map(([id, { width, height, parent }]) => {
+    const [node, old, mark] = [nodes.get(id)!, known.get(id), marks.nodes.get(id)];
     const kind = kinds.get(node.kind);
-    const ports = portNames(node, kind);
-    const data: CardData = {
-      title: nodeTitle(node, kind),
-      summary: summaryLine(node, kind).slice(0, 200),
-      icon: kind?.icon,
-      hasInlet: kind?.inlet !== "none" || targets.has(node.id),
-      ports,
-      missingPorts: [...(usedPorts.get(node.id) ?? [])].filter((port) => !ports.includes(port)),
-      ...marks.nodes.get(node.id),
-    };
-    const old = known.get(node.id);
-    const position = (old?.dragging ? old.position : node.position) ?? { x: 0, y: 0 };
-    if (old && old.position.x === position.x && old.position.y === position.y && sameJson(old.data, data)) return old;
-    return { ...old, id: node.id, type: "card", position, data, ariaLabel: data.title };
+    const used = leaving.get(id)?.map(portOf) ?? [];
+    const source = [node, mark, targets.has(id), used.length, used.join("\n")];
+    let data = old?.data;
+    if (!data || !sources.get(data)?.every((part, at) => part === source[at])) {
+      const fresh = { ...cardData(node, kind, used, targets.has(id)), ...mark };
+      if (!data || !sameJson(data, fresh)) data = fresh;
+      sources.set(data, source);
+    }
+    const type = kind?.shape ?? "node";
+    const position = (old?.dragging ? old.position : node.position) ?? ORIGIN;
+    const size = type === "node" || old?.resizing ? {} : { width, height };
+    const wanted: Partial<FlowNode> = { data, type, parentId: parent, selected: selection.has(id), ...size };
+    const isSame = old && Object.entries(wanted).every(([key, value]) => old[key as keyof FlowNode] === value);
+    if (isSame && old.position.x === position.x && old.position.y === position.y) return old;
+    return { ...old, ...wanted, id, data, type, position, ariaLabel: data.title };
   });
 }
 
-export function flowEdges(document: WorkflowDocument, marks: Marks, previous: Edge[]): Edge[] {
+export function flowEdges(document: WorkflowDocument, marks: Marks, previous: Edge[], selection = NOTHING): Edge[] {
   const known = byId(previous);
-  const edges = (document.edges ?? []).map((edge): Edge => {
+  const drawn = (document.edges ?? []).map((edge): Edge => {
     const id = edgeId(edge);
-    const [old, className] = [known.get(id), marks.edges.get(id)];
-    if (old && old.className === className) return old;
-    const ariaLabel = `Edge from ${edge.from} (${portOf(edge)}) to ${edge.to}`;
+    const [old, className, selected] = [known.get(id), marks.edges.get(id), selection.has(id)];
+    if (old && old.className === className && old.selected === selected) return old;
     return {
-      ...old,
       id,
       type: "link",
       source: edge.from,
       sourceHandle: handleId(portOf(edge)),
       target: edge.to,
       className,
-      ariaLabel,
+      selected,
+      ariaLabel: `Edge from ${edge.from} (${portOf(edge)}) to ${edge.to}`,
     };
   });
-  return [...byId(edges).values()];
+  const edges = [...byId(drawn).values()];
+  return edges.length === previous.length && edges.every((edge, at) => edge === previous[at]) ? previous : edges;
 }

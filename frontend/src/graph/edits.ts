@@ -1,16 +1,26 @@
 /** Every change to a document, as a pure function. What an edit does not touch keeps its identity. */
 import type { JsonObject } from "../api/json";
 import type { NodeKind, WorkflowDocument, WorkflowEdge, WorkflowNode } from "../api/types";
-import type { Point } from "./layout";
+import type { Point } from "./geometry";
 import { edgeId, listedPorts, portNames, portOf } from "./nodes";
 
 export type Edit = (document: WorkflowDocument) => WorkflowDocument;
 
-export function newNode(document: WorkflowDocument, kind: NodeKind, position: Point): WorkflowNode {
-  const taken = new Set(document.nodes.map((node) => node.id));
-  const stem = kind.name.replace(/\W/g, "_"); // so that expressions can write nodes.ID
-  let id = stem;
+export const inTurn =
+  (...edits: Edit[]): Edit =>
+  (document) =>
+    edits.reduce((edited, edit) => edit(edited), document);
+
+export function freeId(wanted: string, taken: ReadonlySet<string>): string {
+  const stem = wanted.replace(/_\d+$/, "").slice(0, 58);
+  let id = wanted;
   for (let number = 2; taken.has(id); number++) id = `${stem}_${number}`;
+  return id;
+}
+
+export function newNode(document: WorkflowDocument, kind: NodeKind, position: Point): WorkflowNode {
+  const stem = kind.name.replace(/\W/g, "_").slice(0, 58); // so that expressions can write nodes.ID
+  const id = freeId(stem, new Set(document.nodes.map((node) => node.id)));
   return { id, kind: kind.name, position, config: kind.initial_config };
 }
 
@@ -28,17 +38,6 @@ export const updateNode =
     ...document,
     nodes: document.nodes.map((node) => (node.id === id ? { ...node, ...change } : node)),
   });
-
-export const moveNodes =
-  (positions: ReadonlyMap<string, Point>): Edit =>
-  (document) => {
-    const nodes = document.nodes.map((node) => {
-      const to = positions.get(node.id);
-      if (!to || (to.x === node.position?.x && to.y === node.position.y)) return node;
-      return { ...node, position: { x: Math.round(to.x), y: Math.round(to.y) } };
-    });
-    return nodes.some((node, index) => node !== document.nodes[index]) ? { ...document, nodes } : document;
-  };
 
 export const connect =
   (edge: WorkflowEdge): Edit =>

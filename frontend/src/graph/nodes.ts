@@ -1,13 +1,14 @@
 /** What a document's nodes and edges mean, worked out from their kinds' declarations. */
-import { asText, isObject, toJson, type JsonObject } from "../api/json";
+import { asText, isObject, type JsonObject } from "../api/json";
 import type { NodeKind, WorkflowEdge, WorkflowNode } from "../api/types";
 import { formatDuration } from "../ui/format";
 
 export const DEFAULT_PORT = "out";
 export const ERROR_PORT = "error";
+export const ITEM_PORT = "item";
 
 export const portOf = (edge: WorkflowEdge) => edge.port ?? DEFAULT_PORT;
-export const edgeId = (edge: WorkflowEdge) => toJson([edge.from, portOf(edge), edge.to]);
+export const edgeId = (edge: WorkflowEdge) => JSON.stringify([edge.from, portOf(edge), edge.to]);
 export const nodeTitle = (node: WorkflowNode, kind: NodeKind | undefined) => node.name || kind?.label || node.kind;
 
 export function settingSchemas(kind: NodeKind): Record<string, JsonObject> {
@@ -39,6 +40,13 @@ export function portNames(node: WorkflowNode, kind: NodeKind | undefined): strin
         ]),
       ]
     : [];
+}
+
+/** The ports that a card lists. A lone `out` needs no label, and `error` takes no room until it is used. */
+export function portRows(ports: string[], kind: NodeKind | undefined, isErrorUsed: boolean): string[] {
+  const isError = (port: string) => Boolean(kind?.can_fail) && port === ERROR_PORT;
+  const usual = ports.filter((port) => !isError(port) && !(kind?.shape === "container" && port === ITEM_PORT));
+  return [...(usual.every((port) => port === DEFAULT_PORT) ? [] : usual), ...(isErrorUsed ? ports.filter(isError) : [])];
 }
 
 export function summaryLine(node: WorkflowNode, kind: NodeKind | undefined): string {

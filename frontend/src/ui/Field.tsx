@@ -24,7 +24,8 @@ export function Field({ label, hideLabel, hint, error, children }: FieldProps) {
   return (
     <div className="field">
       {!hideLabel && (
-        <label className="field-label" htmlFor={id}>
+        // A code editor is no form control, so it is named by this id and focused by hand.
+<label id={`${id}-label`} className="field-label" htmlFor={id} onClick={() => document.getElementById(id)?.focus()}>
           {label}
         </label>
       )}

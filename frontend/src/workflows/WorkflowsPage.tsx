@@ -1,33 +1,24 @@
-import { useMutation } from "@tanstack/react-query";
-import { Plus, SearchX, Workflow as WorkflowIcon } from "lucide-react";
+import "./workflows.css";
+import { Archive, Plus, SearchX, Workflow as WorkflowIcon } from "lucide-react";
 import { useState } from "react";
-import { Link, useLocation } from "wouter";
-import { api } from "../api/client";
+import { Link } from "wouter";
 import { useMay, usePagedList } from "../api/queries";
-import type { Schemas, Workflow, WorkflowDocument } from "../api/types";
-import { Button, EmptyState, Loaded, LoadMore, Page, SearchBox, Time, toastError } from "../ui";
+import type { Schemas } from "../api/types";
+import { Button, EmptyState, Loaded, LoadMore, Page, SearchBox, Segmented, Time } from "../ui";
+import { Menu } from "../ui/Menu";
+import { useWorkflowActions } from "./actions";
+import { NewWorkflowDialog } from "./NewWorkflowDialog";
 import { PublishedBadge } from "./PublishedBadge";
-
-const NEW_DOCUMENT: WorkflowDocument = {
-  format: 1,
-  name: "Untitled workflow",
-  nodes: [{ id: "start", kind: "start", position: { x: 0, y: 0 } }],
-  edges: [],
-};
 
 export default function WorkflowsPage() {
   const [search, setSearch] = useState("");
-  const [, navigate] = useLocation();
-  const list = usePagedList<Schemas["WorkflowSummary"]>("workflows", { search });
-  const create = useMutation({
-    mutationFn: () => api.post<Workflow>("workflows/", { document: NEW_DOCUMENT }),
-    onSuccess: ({ id }) => navigate(`/workflows/${id}`),
-    onError: toastError,
-  });
+  const [archived, setArchived] = useState<"false" | "true">("false");
+  const [isCreating, setCreating] = useState(false);
+  const list = usePagedList<Schemas["WorkflowSummary"]>("workflows", { search, archived });
   const mayDesign = useMay("design");
   const createButton = (label: string) =>
     mayDesign && (
-      <Button variant="primary" icon={Plus} busy={create.isPending} onClick={() => create.mutate()}>
+      <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
         {label}
       </Button>
     );
@@ -37,6 +28,7 @@ export default function WorkflowsPage() {
       title="Workflows"
       actions={
         <>
+<Segmented label="Show" value={archived} options={{ false: "In use", true: "Archived" }} onChange={setArchived} />
           <SearchBox label="Search workflows" value={search} onChange={setSearch} />
           {createButton("New workflow")}
         </>
@@ -50,7 +42,9 @@ export default function WorkflowsPage() {
             <EmptyState icon={SearchX} title="No workflow matches">
               Try another part of its name.
             </EmptyState>
-          ) : (
+          ) : archived === "true" ? (
+<EmptyState icon={Archive} title="Nothing is archived">An archived workflow keeps its history and starts no runs.</EmptyState>
+) : (
             <EmptyState icon={WorkflowIcon} title="No workflows yet" action={createButton("Draw the first one")}>
               A workflow joins services, rules and people's decisions in one picture that runs.
             </EmptyState>
@@ -58,6 +52,7 @@ export default function WorkflowsPage() {
         }
       </Loaded>
       <LoadMore list={list} />
+{isCreating && <NewWorkflowDialog onClose={() => setCreating(false)} />}
     </Page>
   );
 }
@@ -70,10 +65,11 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
           <th>Name</th>
           <th>State</th>
           <th className="optional">Last edited</th>
+<th aria-label="Actions" />
         </tr>
       </thead>
       <tbody>
-        {workflows.map(({ id, name, published, revision, updated_at, updated_by }) => (
+        {workflows.map(({ id, name, published, revision, updated_at, updated_by, archived_at }) => (
           <tr key={id}>
             <td>
               <Link className="row-link" href={`/workflows/${id}`}>
@@ -85,10 +81,14 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
             </td>
             <td className="muted optional">
               <Time at={updated_at} /> by {updated_by.name}
-            </td>
+            </td><td className="workflow-menu"><WorkflowMenu id={id} name={name} isArchived={Boolean(archived_at)} /></td>
           </tr>
         ))}
       </tbody>
     </table>
   );
+}
+
+function WorkflowMenu({ id, name, isArchived }: { id: string; name: string; isArchived: boolean }) {
+  return <Menu label={`Actions for ${name}`} items={useWorkflowActions(id, isArchived)} />;
 }

@@ -1,12 +1,14 @@
 import type { FieldProps } from "@rjsf/utils";
-import type { ComponentType } from "react";
+import { use, type ComponentType } from "react";
 import { Field, humanize } from "../../ui";
-import { useProblem } from "./context";
+import { ConfigContext, useProblem } from "./context";
 import { FieldsWidget } from "./FieldsWidget";
 import type { SettingSchema } from "./schema";
 import { ValueWidget } from "./ValueWidget";
 import {
   ChoiceWidget,
+  CodeWidget,
+  PlainTextWidget,
   ConditionWidget,
   DurationWidget,
   LongTextWidget,
@@ -15,6 +17,7 @@ import {
   ToggleWidget,
   type WidgetProps,
 } from "./widgets";
+import { WorkflowWidget } from "./WorkflowWidget";
 
 type Widgets = Record<string, ComponentType<WidgetProps>>;
 
@@ -26,6 +29,9 @@ const WIDGETS: Widgets = {
   ...Object.fromEntries(Object.values(fromAreas).flatMap((own) => Object.entries(own))),
   text: TextWidget,
   "long-text": LongTextWidget,
+  "plain-text": PlainTextWidget,
+  code: CodeWidget,
+  workflow: WorkflowWidget,
   condition: ConditionWidget,
   value: ValueWidget,
   fields: FieldsWidget,
@@ -42,6 +48,7 @@ export function SettingField({ schema: given, formData, fieldPathId, onChange }:
   const { path, $id } = fieldPathId;
   const problem = useProblem(fieldPathId, { withParts: true });
   const Widget = WIDGETS[schema.widget ?? (schema.enum ? "choice" : "")] ?? WIDGETS[String(schema.type)] ?? ValueWidget;
+  const { config, workflowId } = use(ConfigContext);
   const last = path.at(-1);
   const isListItem = typeof last === "number";
   const label = isListItem ? `${humanize(String(path.at(-2)))} ${last + 1}` : (schema.title ?? humanize(String(last)));
@@ -53,6 +60,7 @@ export function SettingField({ schema: given, formData, fieldPathId, onChange }:
             control={control}
             schema={schema}
             value={formData}
+ config={config} workflowId={workflowId} path={path}
             onChange={(value) => onChange(value, path, undefined, $id)}
           />
         )}

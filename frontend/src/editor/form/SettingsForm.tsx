@@ -1,9 +1,10 @@
+import "./form.css";
 // Not the package root, which also imports ajv for its test helpers.
 import Form from "@rjsf/core/lib/components/Form.js";
 import type { ValidatorType } from "@rjsf/utils";
 import { useMemo } from "react";
 import type { JsonObject } from "../../api/json";
-import type { NodeKind, Problem } from "../../api/types";
+import type { NodeKind, Problem, WorkflowNode } from "../../api/types";
 import { Button, Notice } from "../../ui";
 import { ConfigContext } from "./context";
 import { defaultsOf, simplify, uiSchemaFor, withoutDefaults } from "./schema";
@@ -24,10 +25,13 @@ interface SettingsFormProps {
   kind: NodeKind;
   config: JsonObject | undefined;
   problems: Problem[];
+  workflowId?: string;
+  node?: WorkflowNode;
+  readOnly?: boolean;
   onChange: (config: JsonObject) => void;
 }
 
-export function SettingsForm({ kind, config = NO_CONFIG, problems, onChange }: SettingsFormProps) {
+export function SettingsForm({ kind, config = NO_CONFIG, problems, onChange, ...about }: SettingsFormProps) {
   const { schema, uiSchema, defaults } = useMemo(() => {
     const simple = simplify(kind.schema);
     return { schema: simple, uiSchema: uiSchemaFor(simple), defaults: defaultsOf(simple) };
@@ -38,7 +42,7 @@ export function SettingsForm({ kind, config = NO_CONFIG, problems, onChange }: S
   const unknownNames = Object.keys(config).filter((name) => !(name in (schema.properties ?? {})));
 
   return (
-    <ConfigContext value={{ config, problems, setSetting }}>
+    <ConfigContext value={{ config, problems, setSetting, ...about }}>
       <Form
         tagName="div"
         schema={schema}

@@ -1,11 +1,14 @@
 import type { FieldPathId } from "@rjsf/utils";
 import { createContext, use } from "react";
 import type { JsonObject } from "../../api/json";
-import type { Problem } from "../../api/types";
+import type { Problem, WorkflowNode } from "../../api/types";
 
 interface Config {
   config: JsonObject;
   problems: Problem[];
+  workflowId?: string;
+  node?: WorkflowNode;
+  readOnly?: boolean;
   /** Undefined removes the setting. */
   setSetting: (name: string, value: unknown) => void;
 }

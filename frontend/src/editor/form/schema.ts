@@ -2,7 +2,7 @@
 import type { RJSFSchema, UiSchema } from "@rjsf/utils";
 import { isObject, sameJson, type JsonObject } from "../../api/json";
 
-export type SettingSchema = RJSFSchema & { widget?: string; nullable?: boolean };
+export type SettingSchema = RJSFSchema & { widget?: string; section?: string; nullable?: boolean };
 
 const MAX_DEPTH = 6;
 
@@ -13,7 +13,8 @@ export function simplify(given: JsonObject, root: JsonObject = given, depth = 0)
     title: schema.title,
     description: schema.description,
     default: schema.default,
-    widget: "value",
+    section: schema.section,
+    widget: schema.widget ?? "value",
   } as SettingSchema;
   if (depth > MAX_DEPTH) return anyValue;
   if (typeof $ref === "string") {

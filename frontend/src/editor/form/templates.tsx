@@ -5,17 +5,58 @@ import type {
   ObjectFieldTemplateProps,
 } from "@rjsf/utils";
 import { ArrowUp, Plus, X } from "lucide-react";
-import { use } from "react";
+import { use, useState, type ReactNode } from "react";
+import { isObject, type JsonObject } from "../../api/json";
+import { groupBy } from "../../graph/groupBy";
 import { Button, IconButton, Segmented } from "../../ui";
 import { ConfigContext, useProblem } from "./context";
 import type { SettingSchema } from "./schema";
 
-function ObjectFieldTemplate({ properties, fieldPathId, title }: ObjectFieldTemplateProps) {
+function Fold({ title, startsOpen, hasProblem, children }: { title: string; startsOpen: boolean; hasProblem: boolean; children: ReactNode }) {
+  const [isOpen, setOpen] = useState(startsOpen);
+  if (hasProblem && !isOpen) setOpen(true);
+  return (
+    <details className="fold" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{title}</summary>
+      {isOpen && <div className="stack">{children}</div>}
+    </details>
+  );
+}
+
+/** A declared field shows its name and type side by side, its choices when it has any, and the rest on request. */
+function sectionOf(name: string, schema: SettingSchema, value: JsonObject): string | undefined {
+  const parts = (schema.properties ?? {}) as Record<string, SettingSchema>;
+  if (!parts.name || !parts.type?.enum) return parts[name]?.section;
+  if (name === "name" || name === "type") return SIDE_BY_SIDE;
+  return name === "choices" && value.type === "choice" ? undefined : "More";
+}
+const SIDE_BY_SIDE = "";
+
+function ObjectFieldTemplate({ properties, fieldPathId, title, schema, formData }: ObjectFieldTemplateProps<unknown>) {
   const problem = useProblem(fieldPathId, { withParts: false });
+  const { config, problems } = use(ConfigContext);
+  const { path } = fieldPathId;
+  const sections = groupBy(properties, ({ name }) => sectionOf(name, schema, isObject(formData) ? formData : {}));
+  const contents = (section: string | undefined) => sections.get(section)?.map(({ content }) => content);
+  const isFaulty = (name: string) => problems.some(({ setting }) => `${setting}.`.startsWith(`${[...path, name].join(".")}.`));
   return (
     <div className="stack">
-      {typeof fieldPathId.path.at(-1) === "string" && <h3 className="section-title">{title}</h3>}
-      {properties.map(({ content }) => content)}
+      {typeof path.at(-1) === "string" && <h3 className="section-title">{title}</h3>}
+      {sections.has(SIDE_BY_SIDE) && <div className="declared-field">{contents(SIDE_BY_SIDE)}</div>}
+      {contents(undefined)}
+      {[...sections].map(
+        ([section, parts]) =>
+          section && (
+            <Fold
+              key={section}
+              title={section}
+              startsOpen={!path.length && parts.some(({ name }) => name in config)}
+              hasProblem={parts.some(({ name }) => isFaulty(name))}
+            >
+              {contents(section)}
+            </Fold>
+          ),
+      )}
       {problem && <p className="field-error">{problem}</p>}
     </div>
   );

@@ -1,5 +1,5 @@
 /** How plain typing becomes a typed value: 250 is a number and true is true, unless the designer says "text". */
-import { asText, isNumber, tryParseJson } from "../../api/json";
+import { asText, isNumber, parseExactJson, tryParseJson } from "../../api/json";
 
 export const VALUE_TYPES = {
   text: "Text",
@@ -33,7 +33,7 @@ export function typeOf({ text, chosen }: TypedValue): ValueType {
 }
 
 export function readValue(typed: TypedValue): unknown {
-  return ["text", "expression"].includes(typeOf(typed)) ? typed.text : tryParseJson(typed.text);
+  return ["text", "expression"].includes(typeOf(typed)) ? typed.text : tryParseJson(typed.text, parseExactJson);
 }
 
 export function showValue(value: unknown): TypedValue {

@@ -1,6 +1,7 @@
-import { asText, isNumber, tryParseJson } from "../../api/json";
+import { asText, isNumber, tryParseJson, type JsonObject } from "../../api/json";
 import { Toggle } from "../../ui";
 import type { ControlProps } from "../../ui/Field";
+import { Code } from "./Code";
 import type { SettingSchema } from "./schema";
 import { useTyping } from "./useTyping";
 
@@ -10,6 +11,11 @@ export interface WidgetProps {
   /** Undefined when the setting is not set, so that its default applies. */
   value: unknown;
   onChange: (value: unknown) => void;
+  /** The whole of the node's config, for a control that depends on another setting. */
+  config?: JsonObject;
+  workflowId?: string;
+  /** The way from the config to this setting. */
+  path?: (string | number)[];
 }
 
 export function placeholderOf({ examples, default: fallback }: SettingSchema): string {
@@ -32,6 +38,12 @@ export const LongTextWidget = (props: WidgetProps) => <textarea {...textProps(pr
 
 export const ConditionWidget = (props: WidgetProps) => (
   <textarea {...textProps(props)} className="input code" rows={1} spellCheck={false} />
+);
+
+export const PlainTextWidget = (props: WidgetProps) => <textarea {...textProps(props)} className="input tall" />;
+
+export const CodeWidget = ({ control, schema, value, onChange }: WidgetProps) => (
+  <Code control={control} language="python" value={asText(value ?? "")} hint={placeholderOf(schema)} onChange={onChange} />
 );
 
 export function ToggleWidget({ control, schema, value, onChange }: WidgetProps) {

@@ -1,0 +1,118 @@
+import "@xyflow/react/base.css";
+import "./canvas.css";
+import { Background, Panel, ReactFlow, useReactFlow, type Edge, type ReactFlowProps } from "@xyflow/react";
+import { Maximize, Minus, Plus } from "lucide-react";
+import { memo, useCallback, useState } from "react";
+import type { Kinds } from "../api/queries";
+import type { WorkflowDocument } from "../api/types";
+import { updateNode, type Edit } from "../graph/edits";
+import { boxesOf } from "../graph/geometry";
+import { moveNodes } from "../graph/placing";
+import { IconButton } from "../ui";
+import { flowEdges, flowNodes, type FlowNode, type Marks } from "./flow";
+import { LinkEdge } from "./LinkEdge";
+import { NODE_TYPES } from "./NodeCard";
+
+const EDGE_TYPES = { link: LinkEdge };
+export const FIT = { padding: "36px", maxZoom: 1 } as const;
+const READABLE_NODES = 40;
+const OPENING_REACH = { x: 1100, y: 500 };
+
+export type Handler<Name extends keyof ReactFlowProps> = NonNullable<ReactFlowProps<FlowNode>[Name]>;
+export type SelectionChange = { id: string; selected: boolean };
+
+export interface GraphProps extends Omit<ReactFlowProps<FlowNode>, "onSelect"> {
+  /** Every node must have a position: see `withPositions`. */
+  document: WorkflowDocument;
+  kinds: Kinds;
+  marks: Marks;
+  /** Ids of nodes and edges. */
+  selection: ReadonlySet<string>;
+  onSelect: (changes: SelectionChange[]) => void;
+  /** Without it the canvas is read-only. */
+  onEdit?: (edit: Edit) => void;
+}
+
+/** A workflow too large to read as a whole opens at its start. */
+function openingView(document: WorkflowDocument, kinds: Kinds) {
+  const boxes = boxesOf(document, kinds);
+  const start = boxes.get(document.nodes.find(({ kind }) => kind === "start")?.id ?? "");
+  if (!start || boxes.size <= READABLE_NODES) return FIT;
+  const near = [...boxes].filter(
+    ([, { x, y }]) => Math.abs(x - start.x) < OPENING_REACH.x && Math.abs(y - start.y) < OPENING_REACH.y,
+  );
+  return { ...FIT, nodes: near.map(([id]) => ({ id })) };
+}
+
+/**
+ * Draws a document, inside a `ReactFlowProvider`. A drag in progress lives only in this component's
+ * state, and becomes one edit when it ends.
+ */
+export function Graph({ document, kinds, marks, selection, onSelect, onEdit, children, ...rest }: GraphProps) {
+  const [nodes, setNodes] = useState<FlowNode[]>([]);
+  const [edges, setEdges] = useState<Edge[]>([]);
+  const [opening] = useState(() => openingView(document, kinds));
+  const [drawn, setDrawn] = useState<Partial<GraphProps>>({});
+  if (drawn.document !== document || drawn.marks !== marks || drawn.selection !== selection) {
+    setDrawn({ document, marks, selection });
+    setNodes(flowNodes(document, kinds, marks, nodes, selection));
+    setEdges(flowEdges(document, marks, edges, selection));
+  }
+
+  const onEdgesChange = useCallback<Handler<"onEdgesChange">>(
+    (changes) => onSelect([...changes].filter((change) => change.type === "select")),
+    [onSelect],
+  );
+  const onNodesChange = useCallback<Handler<"onNodesChange">>(
+    (changes) => {
+      setNodes((current) => changes.applyTo(current));
+      const all = [...changes];
+      const picked = all.filter((change) => change.type === "select");
+      if (picked.length) onSelect(picked);
+      const moved = all.flatMap((change) =>
+        change.type === "position" && change.position && !change.dragging ? [[change.id, change.position] as const] : [],
+      );
+      if (moved.length) onEdit?.(moveNodes(kinds, new Map(moved)));
+      for (const change of all)
+        if (change.type === "dimensions" && change.resizing === false)
+          onEdit?.(updateNode(change.id, { size: change.dimensions }));
+    },
+    [kinds, onSelect, onEdit],
+  );
+
+  return (
+    <ReactFlow
+      nodes={nodes}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      onNodesChange={onNodesChange}
+      onEdgesChange={onEdgesChange}
+      nodesDraggable={Boolean(onEdit)}
+      nodesConnectable={Boolean(onEdit)}
+      deleteKeyCode={null}
+      connectionRadius={30}
+      minZoom={0.05}
+      maxZoom={1.75}
+      fitView
+      fitViewOptions={opening}
+      panOnScroll
+      {...rest}
+    >
+      <Background gap={20} size={1.5} />
+      <ZoomControls />
+      {children}
+    </ReactFlow>
+  );
+}
+
+const ZoomControls = memo(function ZoomControls() {
+  const flow = useReactFlow();
+  return (
+    <Panel position="bottom-left" className="card zoom-controls">
+      <IconButton icon={Minus} label="Zoom out" onClick={() => flow.zoomOut()} />
+      <IconButton icon={Plus} label="Zoom in" onClick={() => flow.zoomIn()} />
+      <IconButton icon={Maximize} label="Fit to the window" onClick={() => flow.fitView(FIT)} />
+    </Panel>
+  );
+});
