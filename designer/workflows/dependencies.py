@@ -7,6 +7,7 @@ from designer.common.errors import Conflict
 from designer.common.jsontext import Json
 from designer.workflows.compiler import compile_analysis, compiled_version
 from designer.workflows.document import read_document
+from designer.workflows.field_types import FieldTypes
 from designer.workflows.models import Workflow
 from designer.workflows.validation import Analysis, Problem
 
@@ -16,8 +17,10 @@ def _published(workflow_ids: set[UUID]) -> dict[UUID, UUID]:
     return {id: version for id, version in rows if version is not None}
 
 
-def _missing(analysis: Analysis) -> Iterator[Problem]:
+def _further_problems(analysis: Analysis) -> Iterator[Problem]:
     published = _published({id for needs in analysis.needs.values() for id in needs.workflows})
+    inputs = {id: compiled_version(version).start.fields for id, version in published.items()}
+    yield from FieldTypes(analysis).problems(inputs)
     for node, needs in analysis.needs.items():
         if needs.workflows - published.keys():
             yield Problem("The workflow that it runs does not exist or has not been published.", node)
@@ -28,7 +31,7 @@ def _missing(analysis: Analysis) -> Iterator[Problem]:
 
 def _analysed(document: Json) -> Analysis:
     analysis = Analysis(read_document(document))
-    analysis.problems += _missing(analysis)
+    analysis.problems += _further_problems(analysis)
     return analysis
 
 

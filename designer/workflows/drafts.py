@@ -11,6 +11,7 @@ from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict
 from designer.common.jsontext import Json
+from designer.workflows.changes import changes_between, note_contributions
 from designer.workflows.dependencies import require_runnable
 from designer.workflows.document import read_document
 from designer.workflows.models import Version, Workflow
@@ -27,8 +28,7 @@ def _require_in_use(workflow: Workflow) -> None:
         raise Conflict("This workflow is archived. Bring it back from the archive first.", archived=True)
 
 
-def _locked_at(workflow_id: UUID, revision: int) -> Workflow:
-    workflow = get_object_or_404(Workflow.objects.select_for_update(no_key=True).defer("document"), pk=workflow_id)
+def _require_revision(workflow: Workflow, revision: int) -> None:
     _require_in_use(workflow)
     if workflow.revision != revision:
         saved_by = workflow.updated_by.get_full_name()
@@ -37,14 +37,24 @@ def _locked_at(workflow_id: UUID, revision: int) -> Workflow:
             revision=workflow.revision,
             saved_by=saved_by,
         )
+
+
+def _locked_at(workflow_id: UUID, revision: int) -> Workflow:
+    workflow = get_object_or_404(Workflow.objects.select_for_update(no_key=True).defer("document"), pk=workflow_id)
+    _require_revision(workflow, revision)
     return workflow
 
 
 def save(workflow_id: UUID, revision: int, document: Json, user: User) -> Workflow:
-    name = read_document(document).name
+    after = read_document(document)
+    # Compared before the lock is taken. It is the draft being replaced, or else the revision is stale.
+    before = get_object_or_404(Workflow, pk=workflow_id)
+    _require_revision(before, revision)
+    changes = list(changes_between(read_document(before.document), after))
     with write_transaction():
         workflow = _locked_at(workflow_id, revision)
-        workflow.name, workflow.document, workflow.revision = name, document, revision + 1
+        note_contributions(workflow, changes, user)
+        workflow.name, workflow.document, workflow.revision = after.name, document, revision + 1
         workflow.updated_by, workflow.updated_at = user, timezone.now()
         workflow.save()
     return workflow
@@ -66,6 +76,7 @@ def publish(workflow: Workflow, user: User, revision: int | None = None) -> Vers
         latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
         version = _new_version(workflow, latest + 1, user)
         Workflow.objects.filter(pk=workflow.pk).update(published=version)
+        workflow.contributions.all().delete()
         audit.record(user, "workflow.published", workflow.pk, f"Published version {version.number} of {workflow.name}")
     return version
 
@@ -83,3 +94,20 @@ def version_to_run(workflow: Workflow, user: User, test: bool) -> UUID:
     require_runnable(workflow.document)
     with write_transaction():
         return _new_version(workflow, None, user).pk
+
+
+def trial_version(workflow: Workflow, document: Json, user: User) -> UUID:
+    """A version for testing something other than the draft. No draft has revision 0."""
+    _require_in_use(workflow)
+    require_runnable(document)
+    with write_transaction():
+        return Version.objects.create(workflow=workflow, revision=0, document=document, created_by=user).pk
+
+
+def set_archived(workflow: Workflow, archived: bool, user: User) -> None:
+    """Runs under way go on, and so do published workflows that call this one."""
+    with write_transaction():
+        other_way = Workflow.objects.filter(pk=workflow.pk, archived_at__isnull=archived)
+        if other_way.update(archived_at=timezone.now() if archived else None):
+            action, verb = ("archived", "Archived") if archived else ("unarchived", "Brought back")
+            audit.record(user, f"workflow.{action}", workflow.pk, f"{verb} {workflow.name}")

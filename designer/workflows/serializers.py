@@ -38,9 +38,17 @@ class VersionSummarySerializer(serializers.ModelSerializer[Version]):
         read_only_fields = fields
 
 
-class VersionSerializer(VersionSummarySerializer):
-    document = DocumentField()
+class VersionEntrySerializer(VersionSummarySerializer):
     created_by = PersonSerializer()
+
+    class Meta:
+        model = Version
+        fields = [*VersionSummarySerializer.Meta.fields, "created_by"]
+        read_only_fields = fields
+
+
+class VersionSerializer(VersionEntrySerializer):
+    document = DocumentField()
 
     class Meta:
         model = Version
@@ -54,7 +62,7 @@ class WorkflowSummarySerializer(serializers.ModelSerializer[Workflow]):
 
     class Meta:
         model = Workflow
-        fields = ["id", "name", "revision", "published", "updated_by", "updated_at", "created_at"]
+        fields = ["id", "name", "revision", "published", "updated_by", "updated_at", "created_at", "archived_at"]
         read_only_fields = fields
 
 
@@ -82,6 +90,53 @@ class DraftSerializer(NewWorkflowSerializer):
 
 class PublishSerializer(StrictSerializer):
     revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has been saved since.")
+
+
+class WorkflowsQuerySerializer(serializers.Serializer[Any]):
+    archived = serializers.BooleanField(default=False, help_text="List the archived workflows instead.")
+
+
+class ArchivedSerializer(StrictSerializer):
+    archived = serializers.BooleanField()
+
+
+class RenamingSerializer(NewWorkflowSerializer):
+    ids = serializers.DictField(child=serializers.CharField(), default=dict, help_text="New node ids, by the old.")
+    ports = serializers.DictField(
+        child=serializers.DictField(child=serializers.CharField(trim_whitespace=False)),
+        default=dict,
+        help_text="By node id, ports' new names by the old. Only expressions are changed for these.",
+    )
+
+
+class ComparisonQuerySerializer(serializers.Serializer[Any]):
+    before = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=2**31 - 1,
+        help_text="A version's number. Unless given, the published one.",
+    )
+    after = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**31 - 1, help_text="A version's number. Unless given, the draft."
+    )
+
+
+class DifferenceSerializer(serializers.Serializer[Any]):
+    type = serializers.ChoiceField(["added", "removed", "changed", "moved"])
+    node = serializers.CharField(allow_null=True)
+    edge = serializers.DictField(child=serializers.CharField(), allow_null=True, help_text="from, port and to")
+    setting = serializers.CharField(allow_null=True, help_text="Of the workflow or the node, or config.NAME.")
+    before = AnyValue(allow_null=True)
+    after = AnyValue(allow_null=True)
+    authors = PersonSerializer(many=True, help_text="Known only from the published version to the draft.")
+
+
+class ComparisonSerializer(serializers.Serializer[Any]):
+    revision = serializers.IntegerField(help_text="Of the draft.")
+    saved_by = PersonSerializer()
+    before = DocumentField(allow_null=True)
+    after = DocumentField()
+    changes = DifferenceSerializer(many=True)
 
 
 class PortsSerializer(serializers.Serializer[Any]):

@@ -3,17 +3,21 @@ import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
 import { useEffect, useMemo, useState } from "react";
 import { useParams } from "wouter";
-import { api } from "../api/client";
+import { createStore } from "zustand/vanilla";
 import { useKinds, useMay, type Kinds } from "../api/queries";
 import type { Workflow } from "../api/types";
-import { Loaded } from "../ui";
-import { EditorContext } from "./context";
+import { Button, Loaded, Notice, toastError } from "../ui";
+import { setArchived } from "../workflows/actions";
+import { EditorContext, useEditor, type View } from "./context";
+import { Dialogs } from "./Dialogs";
 import { EditorCanvas } from "./EditorCanvas";
 import { EditorHeader } from "./EditorHeader";
+import { loadCodeInput } from "./form/Code";
 import { Inspector } from "./Inspector";
-import { openDraft } from "./openDraft";
+import { fetchWorkflow, openDraft } from "./openDraft";
 import { Palette } from "./Palette";
 import { SaveTrouble } from "./SaveState";
+import { useShortcuts } from "./shortcuts";
 
 export default function EditorPage() {
   const { id } = useParams<{ id: string }>();
@@ -21,7 +25,7 @@ export default function EditorPage() {
   // Read once for each opening: from then on the draft store has the newest copy.
   const workflow = useQuery({
     queryKey: ["draft", id],
-    queryFn: () => api.get<Workflow>(`workflows/${id}/`),
+    queryFn: () => fetchWorkflow(id),
     staleTime: Infinity,
     gcTime: 0,
   });
@@ -33,29 +37,53 @@ export default function EditorPage() {
 }
 
 function Editor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
-  const readOnly = !useMay("design");
+  const isArchived = Boolean(workflow.archived_at);
+  const mayDesign = useMay("design");
+  const readOnly = !mayDesign || isArchived;
   const [draft] = useState(() => openDraft(workflow, kinds, !readOnly));
-  const [selectedId, select] = useState<string>();
-  const editor = useMemo(() => ({ draft, kinds, readOnly, select }), [draft, kinds, readOnly]);
+  const [view] = useState(() => createStore<View>(() => ({ selection: new Set(), panel: "settings" })));
+  const editor = useMemo(() => ({ draft, view, kinds, readOnly }), [draft, view, kinds, readOnly]);
 
   useEffect(() => draft.open(), [draft]);
   useEffect(() => {
+    const listening = new AbortController();
     const warn = (event: Event) => draft.store.getState().saving.state === "saved" || event.preventDefault();
-    window.addEventListener("beforeunload", warn);
-    return () => window.removeEventListener("beforeunload", warn);
+    window.addEventListener("beforeunload", warn, listening);
+    window.addEventListener("pagehide", () => void draft.save(), listening);
+    const prefetch = setTimeout(loadCodeInput, 500);
+    return () => {
+      listening.abort();
+      clearTimeout(prefetch);
+    };
   }, [draft]);
 
   return (
     <EditorContext value={editor}>
       <ReactFlowProvider>
-        <EditorHeader />
-        <SaveTrouble />
-        <div className="workbench">
-          {!readOnly && <Palette selectedId={selectedId} />}
-          <EditorCanvas selectedId={selectedId} />
-          <Inspector selectedId={selectedId} />
-        </div>
+        <EditorHeader isArchived={isArchived} />
+        {isArchived && mayDesign && (
+          <div className="save-trouble">
+            <Notice actions={<Button onClick={() => setArchived(draft.id, false).catch(toastError)}>Bring back</Button>}>
+              This workflow is archived: it starts no runs and cannot be edited.
+            </Notice>
+          </div>
+        )}
+        {!readOnly && <SaveTrouble />}
+        <Workbench />
+        <Dialogs />
       </ReactFlowProvider>
     </EditorContext>
+  );
+}
+
+function Workbench() {
+  const { readOnly } = useEditor();
+  useShortcuts();
+  return (
+    <div className="workbench">
+      {!readOnly && <Palette />}
+      <EditorCanvas />
+      <Inspector />
+    </div>
   );
 }

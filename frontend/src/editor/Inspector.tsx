@@ -1,100 +1,90 @@
-import { Trash2, X } from "lucide-react";
-import { useMemo } from "react";
-import type { WorkflowNode } from "../api/types";
-import { KindIcon } from "../canvas/KindIcon";
-import { configure, remove, updateNode } from "../graph/edits";
-import { Field, IconButton, Notice, plural } from "../ui";
-import { useDraft, useEditor } from "./context";
-import { SettingsForm } from "./form/SettingsForm";
+import { Copy, Plus, Trash2 } from "lucide-react";
+import { edgeId } from "../graph/nodes";
+import { Button, Field, plural } from "../ui";
+import { useCommands } from "./commands";
+import { useDraft, useEditor, useSelectedNode, useView } from "./context";
+import { NodeSettings } from "./NodeSettings";
 import { ProblemList } from "./ProblemList";
 
 /** Always there, so that the canvas does not change size under the pointer. */
-export function Inspector({ selectedId }: { selectedId: string | undefined }) {
-  const node = useDraft((state) => state.document.nodes.find(({ id }) => id === selectedId));
-  // React Flow leaves keys alone inside .nokey, so Backspace here never deletes the node.
+export function Inspector() {
+  const node = useSelectedNode();
+  // React Flow leaves keys alone inside .nokey.
   return (
-    <aside className="side-panel nokey" aria-label="Settings">
+    <aside className="side-panel inspector nokey" aria-label="Settings">
       {node ? <NodeSettings key={node.id} node={node} /> : <Overview />}
     </aside>
   );
 }
 
+const EXAMPLES = {
+  "{{ input.total }}": "A field of what the node receives",
+  "{{ nodes.ID.output }}": "What an earlier node sent",
+  "{{ input.qty * input.price }}": "A calculation",
+};
+
 function Overview() {
+  const { draft, readOnly } = useEditor();
   const problemCount = useDraft((state) => state.problems.length);
+  const description = useDraft((state) => state.document.description ?? "");
   return (
     <>
+      {!readOnly && <Selection />}
       <section className="stack">
         <h2>{problemCount ? `${plural(problemCount, "problem")} to fix` : "No problems"}</h2>
         {problemCount ? <ProblemList /> : <p className="muted">Select a node to see its settings.</p>}
       </section>
+      <Field label="Description">
+        {(control) => (
+          <textarea
+            {...control}
+            className="input tall"
+            maxLength={2000}
+            placeholder="What this workflow is for"
+            disabled={readOnly}
+            value={description}
+            onChange={({ target }) => draft.edit((document) => ({ ...document, description: target.value }), "description")}
+          />
+        )}
+      </Field>
       <section className="stack">
         <h2 className="section-title">Using data in settings</h2>
         <dl className="cheat-sheet">
-          <dt>
-            <code>{"{{ input.total }}"}</code>
-          </dt>
-          <dd>A field of what the node receives</dd>
-          <dt>
-            <code>{"{{ nodes.ID.output }}"}</code>
-          </dt>
-          <dd>What an earlier node sent</dd>
-          <dt>
-            <code>{"{{ input.qty * input.price }}"}</code>
-          </dt>
-          <dd>A calculation</dd>
+          {Object.entries(EXAMPLES).map(([source, meaning]) => (
+            <div key={source}>
+              <dt>
+                <code>{source}</code>
+              </dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
         </dl>
       </section>
     </>
   );
 }
 
-function NodeSettings({ node }: { node: WorkflowNode }) {
-  const { draft, kinds, readOnly, select } = useEditor();
-  const kind = kinds.get(node.kind);
-  const allProblems = useDraft((state) => state.problems);
-  const problems = useMemo(() => allProblems.filter((problem) => problem.node === node.id), [allProblems, node.id]);
+function Selection() {
+  const commands = useCommands();
+  const selection = useView((view) => view.selection);
+  const nodeCount = useDraft((state) => state.document.nodes.filter(({ id }) => selection.has(id)).length);
+  const edgeCount = useDraft((state) => state.document.edges?.filter((edge) => selection.has(edgeId(edge))).length);
+  if (!nodeCount && !edgeCount) return null;
   return (
-    <>
-      <header className="row">
-        <KindIcon name={kind?.icon} />
-        <h2>{kind?.label ?? node.kind}</h2>
-        <code className="muted grow truncate" title="How expressions refer to this node">
-          nodes.{node.id}
-        </code>
-        {!readOnly && <IconButton icon={Trash2} label="Delete node" onClick={() => draft.edit(remove([node.id]))} />}
-        <IconButton icon={X} label="Close settings" onClick={() => select(undefined)} />
-      </header>
-      <fieldset className="stack" disabled={readOnly}>
-        {kind && <p className="muted">{kind.description}</p>}
-        <Field label="Node name">
-          {(control) => (
-            <input
-              {...control}
-              className="input"
-              maxLength={200}
-              placeholder={kind?.label}
-              value={node.name ?? ""}
-              onChange={(event) => draft.edit(updateNode(node.id, { name: event.target.value || undefined }))}
-            />
-          )}
-        </Field>
-        {kind && (
-          <SettingsForm
-            kind={kind}
-            config={node.config}
-            problems={problems}
-            onChange={(config) => draft.edit(configure(node.id, kind, config))}
-          />
-        )}
-        {/* Below the form, so that one arriving does not move the field being typed in. */}
-        {problems
-          .filter((problem) => !problem.setting)
-          .map(({ message }) => (
-            <Notice key={message} tone="warning">
-              {message}
-            </Notice>
-          ))}
-      </fieldset>
-    </>
+    <section className="row">
+      <h2 className="grow">{nodeCount ? plural(nodeCount, "node") : plural(edgeCount ?? 0, "edge")} selected</h2>
+      {nodeCount ? (
+        <Button icon={Copy} onClick={commands.duplicate}>
+          Duplicate
+        </Button>
+      ) : (
+        <Button icon={Plus} onClick={commands.chooseNext}>
+          Insert
+        </Button>
+      )}
+      <Button icon={Trash2} onClick={commands.removeSelected}>
+        Delete
+      </Button>
+    </section>
   );
 }

@@ -1,19 +1,19 @@
 import { useState } from "react";
 import { KindIcon } from "../canvas/KindIcon";
 import { SearchBox } from "../ui";
+import { matching } from "../ui/Picker";
+import { useCommands } from "./commands";
 import { useDraft, useEditor } from "./context";
-import { KIND_DRAG_TYPE, useAddNode } from "./useAddNode";
 
-export function Palette({ selectedId }: { selectedId: string | undefined }) {
+export const KIND_DRAG_TYPE = "application/x-stepwell-kind";
+
+export function Palette() {
   const { kinds } = useEditor();
-  const { addAfter } = useAddNode();
+  const { add } = useCommands();
   const [search, setSearch] = useState("");
   const hasStart = useDraft((state) => state.document.nodes.some((node) => node.kind === "start"));
-  const offered = [...kinds.values()].filter(
-    (kind) =>
-      !(kind.name === "start" && hasStart) &&
-      `${kind.label} ${kind.description}`.toLowerCase().includes(search.trim().toLowerCase()),
-  );
+  const allowed = [...kinds.values()].filter((kind) => !(kind.name === "start" && hasStart));
+  const offered = matching(allowed.map((kind) => ({ ...kind, detail: kind.description })), search);
   const groups = [...new Set(offered.map((kind) => kind.group))];
 
   return (
@@ -32,7 +32,7 @@ export function Palette({ selectedId }: { selectedId: string | undefined }) {
                 title={kind.description}
                 draggable
                 onDragStart={(event) => event.dataTransfer.setData(KIND_DRAG_TYPE, kind.name)}
-                onClick={() => addAfter(kind, selectedId)}
+                onClick={() => add(kind)}
               >
                 <KindIcon name={kind.icon} />
                 {kind.label}

@@ -1,17 +1,19 @@
 import { TriangleAlert } from "lucide-react";
 import { nodeTitle } from "../graph/nodes";
+import { useCommands } from "./commands";
 import { useDraft, useEditor } from "./context";
 import { describeProblem } from "./problems";
-import { useReveal } from "./useReveal";
+
+const MOST_SHOWN = 100;
 
 export function ProblemList({ onChoose }: { onChoose?: () => void }) {
   const { kinds } = useEditor();
   const problems = useDraft((state) => state.problems);
   const nodes = useDraft((state) => state.document.nodes);
-  const reveal = useReveal();
+  const { reveal } = useCommands();
   return (
     <div>
-      {problems.map((problem, index) => {
+      {problems.slice(0, MOST_SHOWN).map((problem, index) => {
         const node = nodes.find(({ id }) => id === (problem.node ?? problem.edge?.from));
         return (
           <button
@@ -30,6 +32,7 @@ export function ProblemList({ onChoose }: { onChoose?: () => void }) {
           </button>
         );
       })}
+{problems.length > MOST_SHOWN && <p className="muted">And {problems.length - MOST_SHOWN} more.</p>}
     </div>
   );
 }

@@ -1,11 +1,9 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Check, CloudOff, LoaderCircle } from "lucide-react";
 import { useLocation } from "wouter";
-import { api } from "../api/client";
-import type { Workflow } from "../api/types";
 import { Button, Notice, toast, toastError } from "../ui";
+import { createCopy } from "../workflows/actions";
 import { useDraft, useEditor } from "./context";
-import { keepUnsaved } from "./openDraft";
 
 export function SaveState() {
   const state = useDraft((draft) => draft.saving.state);
@@ -56,21 +54,16 @@ function Conflict({ savedBy }: { savedBy: string }) {
   const queryClient = useQueryClient();
   const [, navigate] = useLocation();
   const copy = useMutation({
-    mutationFn: () => {
-      const { document } = draft.store.getState();
-      return api.post<Workflow>("workflows/", {
-        document: { ...document, name: `${(document.name ?? "Workflow").slice(0, 190)} (copy)` },
-      });
-    },
+    mutationFn: () => createCopy(draft.store.getState().document),
     onSuccess: ({ id }) => {
-      keepUnsaved(draft.id, undefined);
+      draft.discard();
       navigate(`/workflows/${id}`);
       toast("Your edits are saved in this copy");
     },
     onError: toastError,
   });
   function loadTheirs() {
-    keepUnsaved(draft.id, undefined);
+    draft.discard();
     void queryClient.resetQueries({ queryKey: ["draft", draft.id] });
   }
   return (

@@ -15,7 +15,8 @@ const workflow = {
 function setUp() {
   const put = vi.fn(async ({ revision }: Unsaved) => ({ ...workflow, revision: revision + 1 }));
   const keep = vi.fn();
-  return { put, keep, draft: createDraft(workflow, { put, keep }) };
+  const get = vi.fn(async () => workflow);
+  return { get, put, keep, draft: createDraft(workflow, { get, put, keep }) };
 }
 
 beforeEach(() => void vi.useFakeTimers());
@@ -53,4 +54,25 @@ test("after a conflict, edits are kept and nothing more is sent", async () => {
   await vi.runAllTimersAsync();
   expect(put).toHaveBeenCalledOnce();
   expect(keep).toHaveBeenLastCalledWith({ revision: 1, document: { nodes: [], name: "two" } });
+});
+
+test("a save whose reply was lost is not taken for a colleague's", async () => {
+  const { draft, get, put } = setUp();
+  put.mockRejectedValueOnce(new ApiError(0, {})).mockRejectedValueOnce(new ApiError(409, { saved_by: "designer" }));
+  get.mockResolvedValue({ ...workflow, revision: 2, document: { nodes: [], name: "one" } });
+  draft.edit(renameWorkflow("one"));
+  await draft.save();
+  draft.edit(renameWorkflow("two"));
+  expect(await draft.save()).toBe(true);
+  expect(put).toHaveBeenLastCalledWith({ revision: 2, document: { nodes: [], name: "two" } });
+});
+
+test("a burst of typing is one step to undo, and a pause begins another", () => {
+  const { draft } = setUp();
+  const name = () => draft.store.getState().document.name;
+  for (const typed of ["a", "ab"]) draft.edit(renameWorkflow(typed), "name");
+  vi.advanceTimersByTime(2000);
+  draft.edit(renameWorkflow("abc"), "name");
+  const seen = [draft.undo, draft.undo, draft.undo, draft.redo, draft.redo].map((step) => (step(), name()));
+  expect(seen).toEqual(["ab", undefined, undefined, "ab", "abc"]);
 });

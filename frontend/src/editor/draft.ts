@@ -1,8 +1,10 @@
-/** The draft being edited, and its autosave. No React here. */
+/** The draft being edited, its history and its autosave. No React here. */
 import { createStore } from "zustand/vanilla";
 import { ApiError } from "../api/client";
+import { sameJson } from "../api/json";
 import type { Problem, Workflow, WorkflowDocument } from "../api/types";
 import type { Edit } from "../graph/edits";
+import { recorded, type History } from "./history";
 
 const QUIET_MS = 500;
 const RETRY_MS = 3000;
@@ -21,9 +23,11 @@ export interface DraftState extends Unsaved {
   problems: Problem[];
   published: Workflow["published"];
   saving: Saving;
+  history: History;
 }
 
 export interface DraftStorage {
+  get: () => Promise<Workflow>;
   put: (unsaved: Unsaved) => Promise<Workflow>;
   /** Holds edits that the server does not have yet. Undefined once it has them all. */
   keep: (unsaved: Unsaved | undefined) => void;
@@ -31,7 +35,7 @@ export interface DraftStorage {
 
 function failure(error: unknown): Saving {
   if (!(error instanceof ApiError)) throw error;
-  if (error.status === 409) return { state: "conflict", savedBy: String(error.body.saved_by ?? "Someone") };
+  if (typeof error.body.saved_by === "string") return { state: "conflict", savedBy: error.body.saved_by };
   return { state: error.isTemporary ? "unreachable" : "refused", message: error.message };
 }
 
@@ -43,15 +47,18 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     problems,
     published,
     saving: { state: "saved" },
+    history: { past: [], future: [] },
   }));
-  let savedDocument = document;
+  let savedDocument: WorkflowDocument | undefined = document;
+  let unanswered: WorkflowDocument[] = []; // sent with no reply, so perhaps saved
   let timer: ReturnType<typeof setTimeout> | undefined;
   let underWay: Promise<boolean> | undefined;
   let isClosed = false;
+  let isDiscarded = false;
 
   function unsaved(): Unsaved | undefined {
     const now = store.getState();
-    return now.document === savedDocument ? undefined : { revision: now.revision, document: now.document };
+    return isDiscarded || now.document === savedDocument ? undefined : { revision: now.revision, document: now.document };
   }
 
   function saveIn(delay: number) {
@@ -59,19 +66,40 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     if (!isClosed) timer = setTimeout(save, delay);
   }
 
-  async function sendAll(): Promise<boolean> {
-    for (let next = unsaved(); next; next = unsaved()) {
-      try {
-        const reply = await storage.put(next);
-        savedDocument = next.document;
-        store.setState({ revision: reply.revision, problems: reply.problems, published: reply.published });
-        storage.keep(unsaved());
-      } catch (error) {
-        const saving = failure(error);
-        store.setState({ saving });
-        if (saving.state === "unreachable") saveIn(RETRY_MS);
-        return false;
+  function accept(saved: WorkflowDocument, reply: Workflow) {
+    [savedDocument, unanswered] = [saved, []];
+    const known = store.getState().problems;
+    const found = sameJson(known, reply.problems) ? known : reply.problems;
+    store.setState({ revision: reply.revision, problems: found, published: reply.published });
+    storage.keep(unsaved());
+  }
+
+  async function send(next: Unsaved) {
+    try {
+      accept(next.document, await storage.put(next));
+    } catch (error) {
+      const { state } = failure(error);
+      if (state === "unreachable") {
+        savedDocument = undefined;
+        if (!unanswered.includes(next.document)) unanswered.push(next.document);
       }
+      if (state !== "conflict" || !unanswered.length) throw error;
+      // The newer draft may be this tab's own, whose reply was lost.
+      const stored = await storage.get();
+      const own = unanswered.find((sent) => sameJson(sent, stored.document));
+      if (!own) throw error;
+      accept(own, stored);
+    }
+  }
+
+  async function sendAll(): Promise<boolean> {
+    try {
+      for (let next = unsaved(); next; next = unsaved()) await send(next);
+    } catch (error) {
+      const saving = failure(error);
+      store.setState({ saving });
+      if (saving.state === "unreachable") saveIn(RETRY_MS);
+      return false;
     }
     store.setState({ saving: { state: "saved" } });
     return true;
@@ -80,18 +108,39 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
   /** True once the server has every edit. One request at a time, so that each names the right revision. */
   function save(): Promise<boolean> {
     clearTimeout(timer);
+    storage.keep(unsaved());
     if (store.getState().saving.state === "conflict") return Promise.resolve(false);
     underWay ??= sendAll().finally(() => (underWay = undefined));
     return underWay;
   }
 
-  function edit(change: Edit) {
-    const before = store.getState();
-    const after = change(before.document);
-    if (after === before.document) return;
-    store.setState({ document: after, saving: before.saving.state === "saved" ? { state: "saving" } : before.saving });
-    storage.keep(unsaved());
+  function show(next: WorkflowDocument, history: History) {
+    const { saving } = store.getState();
+    store.setState({ document: next, history, saving: saving.state === "saved" ? { state: "saving" } : saving });
     saveIn(QUIET_MS);
+  }
+
+  /** For `burst`, see `recorded`. */
+  function edit(change: Edit, burst?: string) {
+    const { document: before, history } = store.getState();
+    const after = change(before);
+    if (after !== before) show(after, recorded(history, before, burst));
+  }
+
+  function undo() {
+    const { document: now, history: { past, future } } = store.getState();
+    if (past.length) show(past.at(-1)!, { past: past.slice(0, -1), future: [...future, now] });
+  }
+
+  function redo() {
+    const { document: now, history: { past, future } } = store.getState();
+    if (future.length) show(future.at(-1)!, { past: [...past, now], future: future.slice(0, -1) });
+  }
+
+  /** Gives up the edits that are not saved. */
+  function discard() {
+    isDiscarded = true;
+    storage.keep(undefined);
   }
 
   /** Starts autosaving. The returned function saves one last time and stops. */
@@ -105,7 +154,7 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
   }
 
   if (recovered) store.setState({ ...recovered, saving: { state: "saving" } });
-  return { id: workflow.id, store, edit, save, open };
+  return { id: workflow.id, store, edit, undo, redo, save, discard, open };
 }
 
 export type Draft = ReturnType<typeof createDraft>;

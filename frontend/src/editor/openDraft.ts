@@ -1,14 +1,32 @@
-import { api } from "../api/client";
-import { parseJson, sameJson, toJson } from "../api/json";
+import { exactApi } from "../api/client";
+import { asText, parseExactJson, sameJson, toJson } from "../api/json";
 import type { Kinds } from "../api/queries";
-import type { Workflow } from "../api/types";
+import type { Workflow, WorkflowDocument } from "../api/types";
 import { withPositions } from "../graph/layout";
 import { createDraft, type Draft, type Unsaved } from "./draft";
+
+const plain = <Measures extends object>(measures: Measures) =>
+  Object.fromEntries(Object.entries(measures).map(([name, value]) => [name, Number(asText(value))])) as Measures;
+
+/** A document that was read exactly, with ordinary numbers where the canvas has to calculate. */
+export const editable = (document: WorkflowDocument): WorkflowDocument => ({
+  ...document,
+  nodes: document.nodes.map((node) => ({
+    ...node,
+    ...(node.position && { position: plain(node.position) }),
+    ...(node.size && { size: plain(node.size) }),
+  })),
+});
+
+export async function fetchWorkflow(id: string): Promise<Workflow> {
+  const workflow = await exactApi.get<Workflow>(`workflows/${id}/`);
+  return { ...workflow, document: editable(workflow.document) };
+}
 
 const storageKey = (id: string) => `stepwell.unsaved.${id}`;
 
 /** In the tab's own storage, so that edits outlive a reload, a change of page or an expired session. */
-export function keepUnsaved(id: string, unsaved: Unsaved | undefined) {
+function keepUnsaved(id: string, unsaved: Unsaved | undefined) {
   try {
     if (unsaved) sessionStorage.setItem(storageKey(id), toJson(unsaved));
     else sessionStorage.removeItem(storageKey(id));
@@ -18,7 +36,7 @@ export function keepUnsaved(id: string, unsaved: Unsaved | undefined) {
 }
 
 function recover(workflow: Workflow): Unsaved | undefined {
-  const kept = parseJson(sessionStorage.getItem(storageKey(workflow.id)) ?? "null") as Unsaved | null;
+  const kept = parseExactJson(sessionStorage.getItem(storageKey(workflow.id)) ?? "null") as Unsaved | null;
   if (kept && !sameJson(kept.document, workflow.document)) return kept;
   keepUnsaved(workflow.id, undefined);
   return undefined;
@@ -28,7 +46,8 @@ export function openDraft(workflow: Workflow, kinds: Kinds, mayDesign: boolean):
   return createDraft(
     { ...workflow, document: withPositions(workflow.document, kinds) },
     {
-      put: (unsaved) => api.put<Workflow>(`workflows/${workflow.id}/draft/`, unsaved),
+      get: () => fetchWorkflow(workflow.id),
+      put: (unsaved) => exactApi.put<Workflow>(`workflows/${workflow.id}/draft/`, unsaved),
       keep: (unsaved) => keepUnsaved(workflow.id, unsaved),
     },
     mayDesign ? recover(workflow) : undefined,

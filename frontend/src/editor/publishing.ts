@@ -1,26 +1,37 @@
-import { api } from "../api/client";
-import type { Run, Schemas } from "../api/types";
+import { api, exactApi } from "../api/client";
+import type { Schemas } from "../api/types";
 import type { Draft, DraftState } from "./draft";
+import { editable } from "./openDraft";
+
+export type Comparison = Schemas["Comparison"];
 
 export const differsFromPublished = ({ published, revision, saving }: DraftState) =>
   published?.revision !== revision || saving.state !== "saved";
 
-async function requireSaved(draft: Draft) {
+export async function requireSaved(draft: Draft) {
   if (!(await draft.save())) throw new Error("Your latest edits are not saved yet, so they cannot be used.");
 }
 
-/** Names the revision on screen, so that a colleague's later edits are never published unseen. */
-export async function publish(draft: Draft) {
-  await requireSaved(draft);
-  const published = await api.post<Schemas["Version"]>(`workflows/${draft.id}/publish/`, {
-    revision: draft.store.getState().revision,
-  });
-  draft.store.setState({ published });
-  return published;
+/** By version numbers. Unless given, from the published version to the draft. */
+export async function compare(id: string, sides: Record<string, string> = {}): Promise<Comparison> {
+  const found = await exactApi.get<Comparison>(`workflows/${id}/comparison/?${new URLSearchParams(sides)}`);
+  return { ...found, before: found.before && editable(found.before), after: editable(found.after) };
 }
 
-export async function startRun(draft: Draft, input: unknown, test: boolean) {
+/** What publishing would change. It refuses if the stored draft is no longer the one in this tab. */
+export async function unpublished(draft: Draft): Promise<Comparison> {
   await requireSaved(draft);
-  if (!test && differsFromPublished(draft.store.getState())) await publish(draft);
-  return api.post<Run>(`workflows/${draft.id}/runs/`, { input, test });
+  const comparison = await compare(draft.id);
+  if (comparison.revision > draft.store.getState().revision) {
+    draft.store.setState({ saving: { state: "conflict", savedBy: comparison.saved_by.name } });
+    throw new Error(`${comparison.saved_by.name} has saved a newer draft than the one in this tab.`);
+  }
+  return comparison;
+}
+
+/** Names the revision that was compared, so that nothing is published unseen. */
+export async function publish(draft: Draft, { revision }: Comparison) {
+  const published = await api.post<Schemas["Version"]>(`workflows/${draft.id}/publish/`, { revision });
+  draft.store.setState({ published });
+  return published;
 }

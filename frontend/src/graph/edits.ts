@@ -2,7 +2,7 @@
 import type { JsonObject } from "../api/json";
 import type { NodeKind, WorkflowDocument, WorkflowEdge, WorkflowNode } from "../api/types";
 import type { Point } from "./geometry";
-import { edgeId, listedPorts, portNames, portOf } from "./nodes";
+import { DEFAULT_PORT, edgeId, listedPorts, portNames, portOf } from "./nodes";
 
 export type Edit = (document: WorkflowDocument) => WorkflowDocument;
 
@@ -57,7 +57,18 @@ export const remove =
     };
   };
 
-/** Edges follow a renamed port, and go with a removed one. */
+/** Old and new names, for the ports that kept their place in the list and took a name that was free. */
+export function renamedPorts(before: WorkflowNode, after: WorkflowNode, kind: NodeKind): [string, string][] {
+  const [old, now] = [listedPorts(before, kind), listedPorts(after, kind)];
+  const [had, has] = [portNames(before, kind), portNames(after, kind)];
+  return old.flatMap((port, at): [string, string][] => {
+    const name = now[at];
+    const isRenamed = old.length === now.length && port !== undefined && name !== undefined;
+    return isRenamed && !has.includes(port) && !had.includes(name) ? [[port, name]] : [];
+  });
+}
+
+/** Edges and a pin follow a renamed port. Edges go with a removed one. */
 export const configure =
   (id: string, kind: NodeKind, config: JsonObject): Edit =>
   (document) => {
@@ -66,13 +77,16 @@ export const configure =
     const changed = { ...node, config };
     const [before, after] = [listedPorts(node, kind), listedPorts(changed, kind)];
     const [had, has] = [portNames(node, kind), portNames(changed, kind)];
+    const renames = new Map(renamedPorts(node, changed, kind));
+    // While a name was typed it may have passed through another port's, and its edges were left behind then.
+    const freed = after.find((name, at) => before.length === after.length && name !== undefined && !had.includes(name) && has.includes(before[at] ?? ""));
     const edges = document.edges?.flatMap((edge) => {
       const port = portOf(edge);
-      if (edge.from !== id || has.includes(port) || !had.includes(port)) return [edge];
-      if (after.length < before.length) return [];
-      const renamed = after[before.indexOf(port)];
-      // Passing through another port's name while typing must not merge the two ports' edges.
-      return [renamed === undefined || had.includes(renamed) ? edge : { ...edge, port: renamed }];
+      if (edge.from !== id || has.includes(port)) return [edge];
+      if (had.includes(port) && after.length < before.length) return [];
+      return [{ ...edge, port: (had.includes(port) ? renames.get(port) : freed) ?? edge.port }];
     });
-    return { ...updateNode(id, { config })(document), edges };
+    const pinnedPort = node.pin && renames.get(node.pin.port ?? DEFAULT_PORT);
+    const pin = node.pin && typeof pinnedPort === "string" ? { pin: { ...node.pin, port: pinnedPort } } : {};
+    return { ...updateNode(id, { config, ...pin })(document), edges };
   };

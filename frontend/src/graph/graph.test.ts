@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import type { NodeKind, WorkflowDocument } from "../api/types";
 import { flowNodes } from "../canvas/flow";
-import { configure, connect, moveNodes, newNode, remove } from "./edits";
+import { configure, connect, newNode, remove } from "./edits";
 import { withPositions } from "./layout";
+import { moveNodes } from "./placing";
 
 const review: NodeKind = {
   name: "review",
@@ -49,6 +50,6 @@ test("moving one node leaves the others' drawn objects as they were", () => {
   const marks = { nodes: new Map(), edges: new Map() };
   const placed = withPositions(document, kinds);
   const before = flowNodes(placed, kinds, marks, []);
-  const after = flowNodes(moveNodes(new Map([["a", { x: 1, y: 2 }]]))(placed), kinds, marks, before);
+  const after = flowNodes(moveNodes(kinds, new Map([["a", { x: 1, y: 2 }]]))(placed), kinds, marks, before);
   expect(after.map((node, index) => node === before[index])).toEqual([true, false, true]);
 });

@@ -28,6 +28,7 @@ interface SettingsFormProps {
   workflowId?: string;
   node?: WorkflowNode;
   readOnly?: boolean;
+  dataKey?: string;
   onChange: (config: JsonObject) => void;
 }
 

@@ -1,3 +1,4 @@
+import { ExpressionInput } from "./ExpressionInput";
 import { useTyping } from "./useTyping";
 import {
   looksLikeBrokenJson,
@@ -31,15 +32,8 @@ interface ValueInputProps {
 export function ValueInput({ control, placeholder, typed, onChange }: ValueInputProps) {
   return (
     <div className="setting-pair">
-      <textarea
-        {...control}
-        className="input code"
-        rows={1}
-        spellCheck={false}
-        placeholder={placeholder}
-        value={typed.text}
-        onChange={(event) => onChange({ ...typed, text: event.target.value })}
-      />
+      <ExpressionInput control={control} language="expression" mode="value" hint={placeholder} value={typed.text} onChange={(text) => onChange({ ...typed, text })} />
+      {possibleTypes(typed.text).length > 1 && (
       <select
         className="input"
         aria-label="Type"
@@ -51,7 +45,7 @@ export function ValueInput({ control, placeholder, typed, onChange }: ValueInput
             {VALUE_TYPES[type]}
           </option>
         ))}
-      </select>
+      </select>)}
       {looksLikeBrokenJson(typed.text) && (
         <p className="field-error">
           This is not valid JSON, so it counts as text. In JSON, an expression goes in quotes.

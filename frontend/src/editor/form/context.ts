@@ -9,6 +9,8 @@ interface Config {
   workflowId?: string;
   node?: WorkflowNode;
   readOnly?: boolean;
+  /** Changes whenever the sample data behind previews may have. */
+  dataKey?: string;
   /** Undefined removes the setting. */
   setSetting: (name: string, value: unknown) => void;
 }

@@ -2,6 +2,9 @@ import { asText, isNumber, tryParseJson, type JsonObject } from "../../api/json"
 import { Toggle } from "../../ui";
 import type { ControlProps } from "../../ui/Field";
 import { Code } from "./Code";
+import type { CodeInputProps } from "./CodeInput";
+import { ExpressionInput } from "./ExpressionInput";
+import type { Mode } from "./expressions";
 import type { SettingSchema } from "./schema";
 import { useTyping } from "./useTyping";
 
@@ -32,13 +35,27 @@ function textProps({ control, schema, value, onChange }: WidgetProps) {
   };
 }
 
-export const TextWidget = (props: WidgetProps) => <input {...textProps(props)} className="input" autoComplete="off" />;
+export const StringWidget = (props: WidgetProps) => <input {...textProps(props)} className="input" autoComplete="off" />;
 
-export const LongTextWidget = (props: WidgetProps) => <textarea {...textProps(props)} className="input tall" />;
+const withExpressions = (language: CodeInputProps["language"], mode: Mode) =>
+  function ExpressionWidget(props: WidgetProps) {
+    const { value, placeholder, onChange } = textProps(props);
+    return (
+      <ExpressionInput
+        control={props.control}
+        language={language}
+        mode={mode}
+        setting={props.path?.join(".")}
+        hint={placeholder}
+        value={value}
+        onChange={(text) => onChange({ target: { value: text } })}
+      />
+    );
+  };
 
-export const ConditionWidget = (props: WidgetProps) => (
-  <textarea {...textProps(props)} className="input code" rows={1} spellCheck={false} />
-);
+export const TextWidget = withExpressions("line", "text");
+export const LongTextWidget = withExpressions("text", "text");
+export const ConditionWidget = withExpressions("expression", "condition");
 
 export const PlainTextWidget = (props: WidgetProps) => <textarea {...textProps(props)} className="input tall" />;
 

@@ -1,0 +1,158 @@
+"""The data that a node of a draft can be expected to see: pins first, then the latest runs, then declared fields."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+from pydantic import ValidationError
+
+from designer.common import jsontext
+from designer.common.jsontext import Json, Unwritable
+from designer.expressions import ExpressionError, Scope, ValueTemplate
+from designer.nodes.kind import DEFAULT_PORT, ERROR_PORT, ITEM_PORT
+from designer.nodes.kinds.start import StartSettings
+from designer.nodes.payload import Payload
+from designer.runs import events, values
+from designer.runs.models import Run
+from designer.workflows.document import Edge, Node, read_document
+from designer.workflows.field_types import keeps_fields
+from designer.workflows.models import Workflow
+from designer.workflows.validation import START
+
+RUNS_READ = 5
+_MAX_GUESSES = 60  # nodes whose output one request works out, having no run to read it from
+_EXAMPLES = {"number": 12.5, "integer": 1, "boolean": True, "date": "2027-01-31", "list": [], "object": {}}
+
+
+class Sample(NamedTuple):
+    value: Json
+    port: str = DEFAULT_PORT
+    details: dict[str, Json] = {}
+    is_example: bool = False  # made up from declared fields
+
+    def as_visit(self) -> dict[str, Json]:
+        return {**self.details, "output": self.value, "port": self.port}
+
+
+class Samples:
+    def __init__(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+        self.document = read_document(workflow.document)
+        self.nodes = {node.id: node for node in self.document.nodes}
+        self._entering: dict[str, list[Edge]] = {id: [] for id in self.nodes}
+        for edge in self.document.edges:
+            if edge.source in self.nodes and edge.target in self.nodes:
+                self._entering[edge.target].append(edge)
+        self._unread = self._runs()
+        self._seen: dict[tuple[str, str], tuple[Run, dict[str, Any]]] = {}
+        self._guessed: dict[str, Sample | None] = {}
+
+    def _runs(self) -> Iterator[Run]:
+        """The latest runs, each followed by its first item of each container."""
+        own = Run.objects.filter(workflow=self.workflow).only("root_id", "scope")
+        has_items = any(node.parent for node in self.document.nodes)
+        for run in own.filter(scope=None).order_by("-created_at")[:RUNS_READ]:
+            yield run
+            if has_items:
+                yield from own.filter(root_id=run.family_id, position=0).exclude(scope=None)[:RUNS_READ]
+
+    def _recorded(self, type: str, id: str) -> Sample | None:
+        while (type, id) not in self._seen and (run := next(self._unread, None)):
+            for line in reversed(events.read(run.pk, 0)):
+                event = jsontext.load(line)
+                stands_in = (event.get("details") or {}).get("pinned") or event["node"] == run.scope
+                if not stands_in:
+                    self._seen.setdefault((event["type"], event["node"]), (run, event))
+        if (type, id) not in self._seen:
+            return None
+        run, event = self._seen[type, id]
+        value = values.load(run.family_id, [Payload(event["ref"])])[0].value if "ref" in event else event["data"]
+        return Sample(value, event.get("port", DEFAULT_PORT), event.get("details", {}))
+
+    def recorded_output(self, id: str) -> Sample | None:
+        return self._recorded("executor_completed", id)
+
+    def output(self, id: str) -> Sample | None:
+        node = self.nodes.get(id)
+        if node is None:
+            return None
+        if node.pin is not None:
+            return Sample(node.pin.value, node.pin.port, node.pin.details)
+        if (recorded := self.recorded_output(id)) is not None:
+            return recorded
+        if id not in self._guessed and len(self._guessed) < _MAX_GUESSES:
+            self._guessed[id] = None  # a loop comes back here
+            self._guessed[id] = self._guess(node)
+        return self._guessed.get(id)
+
+    def _guess(self, node: Node) -> Sample | None:
+        if node.kind == START:
+            with suppress(ValidationError):
+                fields = StartSettings.model_validate({"fields": node.config.get("fields", [])}).fields
+                example = {f.name: next(iter(f.choices), _EXAMPLES.get(f.type, "text")) for f in fields}
+                return Sample(example, is_example=True) if fields else None
+        if node.kind not in ("join", "set") and not keeps_fields(node.kind, node.config, DEFAULT_PORT):
+            return None
+        given = self.input(node.id)
+        if given is None or node.kind != "set" or not isinstance(fields := node.config.get("fields", {}), dict):
+            return given and Sample(given.value, is_example=given.is_example)
+        keeps = isinstance(given.value, dict) and keeps_fields(node.kind, node.config, DEFAULT_PORT)
+        added = {name: self._evaluated(source, given) for name, source in fields.items()}
+        return Sample({**given.value, **added} if keeps else added, is_example=given.is_example)
+
+    def _evaluated(self, source: Json, given: Sample) -> Json:
+        with suppress(ExpressionError, Unwritable):
+            expression = ValueTemplate(source)
+            return expression.evaluate(self.scope(given.value, expression.references))
+        return None
+
+    def input(self, id: str) -> Sample | None:
+        if self.nodes[id].kind == START:
+            return self.output(id)
+        if self.nodes[id].kind == "join":
+            parts = {edge.source: part for edge in self._entering[id] if (part := self.output(edge.source))}
+            joined = {source: part.value for source, part in parts.items()}
+            return Sample(joined, is_example=any(part.is_example for part in parts.values())) if parts else None
+        arriving = [sample for edge in self._entering[id] if (sample := self._along(edge))]
+        real = [sample for sample in arriving if not sample.is_example]
+        return real[0] if real else self._recorded("executor_invoked", id) or next(iter(arriving), None)
+
+    def _along(self, edge: Edge) -> Sample | None:
+        if edge.port == ITEM_PORT and self.nodes[edge.target].parent == edge.source:
+            if f"{edge.source} items" in self._guessed or len(self._guessed) >= _MAX_GUESSES:
+                return self._guessed.get(f"{edge.source} items")
+            self._guessed[key := f"{edge.source} items"] = None
+            given = self.input(edge.source)
+            items = given and self._evaluated(self.nodes[edge.source].config.get("items", "{{ input }}"), given)
+            self._guessed[key] = Sample(items[0]) if isinstance(items, list) and items else None
+            return self._guessed[key]
+        sent = self.output(edge.source)
+        return sent if sent and (sent.port == ERROR_PORT) == (edge.port == ERROR_PORT) else None
+
+    def earlier_than(self, id: str) -> list[str]:
+        """The nodes from which this one can be reached, the nearest first."""
+        found = dict.fromkeys(edge.source for edge in self._entering[id])
+        pending = list(found)
+        for each in pending:
+            further = [edge.source for edge in self._entering[each] if edge.source not in found]
+            found |= dict.fromkeys(further)
+            pending += further
+        return list(found)
+
+    @cached_property
+    def run_facts(self) -> dict[str, Json]:
+        return {
+            "id": "00000000-0000-0000-0000-000000000000",
+            "workflow": self.document.name,
+            "title": "",
+            "trigger": "manual",
+            "started_at": timezone.now().isoformat(),
+            "is_test": True,
+            "item_index": 0,
+        }
+
+    def scope(self, input: Json, references: Iterable[str]) -> Scope:
+        visits = {id: sample.as_visit() for id in references if (sample := self.output(id))}
+        return Scope({"input": input, "nodes": visits, "vars": {}, "run": self.run_facts})
