@@ -8,7 +8,7 @@ from designer.common.jsontext import Json, kind_of
 from designer.expressions.compiler import written
 from designer.expressions.templates import Condition, Expression, _lone_expression, _parse
 
-NUMBER, TEXT, BOOLEAN, LIST, OBJECT = (kind_of(example) for example in (0, "", True, [], {}))
+NUMBER, TEXT, BOOLEAN, LIST, OBJECT = kind_of(0), kind_of(""), kind_of(True), kind_of([]), kind_of({})
 
 # Types in the words of `kind_of`, by paths such as "input.total".
 Known = Mapping[str, str]

@@ -36,14 +36,16 @@ def preview(samples: Samples, node: str, setting: str, mode: str, source: str) -
     except ExpressionError as error:
         return {"error": str(error)}
     given = samples.input(node) if "input" in expression.roots else None
-    read = [samples.output(id) for id in expression.references] + ([given] if "input" in expression.roots else [])
+    read = [samples.seen_by(node, id) for id in expression.references] + (
+        [given] if "input" in expression.roots else []
+    )
     if "vars" in expression.roots:
         return {"unknown": "Variables have values only during a run."}
     if None in read:
         return {"unknown": "Test the draft to see a result here."}
     is_example = any(sample.is_example for sample in read if sample)
     try:
-        value = expression.evaluate(samples.scope(given and given.value, expression.references))
+        value = expression.evaluate(samples.scope(node, given and given.value, expression.references))
         text = storable_text(value if isinstance(value, str) else jsontext.dump(value), _MAX_PREVIEW)
     except (ExpressionError, Unwritable) as error:
         return {"error": str(error), "is_example": is_example}
@@ -62,7 +64,7 @@ def _outline(value: Json, depth: int = 6) -> Json:
 def completions(samples: Samples, node: str) -> dict[str, Any]:
     visits: dict[str, Json] = {}
     for index, id in enumerate(samples.earlier_than(node)):
-        sample = samples.output(id) if index < _NODES_WITH_DATA else None
+        sample = samples.seen_by(node, id) if index < _NODES_WITH_DATA else None
         visits[id] = _outline(sample.as_visit()) if sample else {"output": None, "port": None}
     changes = [each.config.get("changes") for each in samples.document.nodes if each.kind == "variables"]
     variables = [c.get("name") for listed in changes if isinstance(listed, list) for c in listed if isinstance(c, dict)]

@@ -1,6 +1,6 @@
 """The data that a node of a draft can be expected to see: pins first, then the latest runs, then declared fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -80,12 +80,13 @@ class Samples:
             return None
         if node.pin is not None:
             return Sample(node.pin.value, node.pin.port, node.pin.details)
-        if (recorded := self.recorded_output(id)) is not None:
-            return recorded
-        if id not in self._guessed and len(self._guessed) < _MAX_GUESSES:
-            self._guessed[id] = None  # a loop comes back here
-            self._guessed[id] = self._guess(node)
-        return self._guessed.get(id)
+        return self.recorded_output(id) or self._once(id, lambda: self._guess(node))
+
+    def _once(self, key: str, guess: Callable[[], Sample | None]) -> Sample | None:
+        if key not in self._guessed and len(self._guessed) < _MAX_GUESSES:
+            self._guessed[key] = None  # a loop comes back here
+            self._guessed[key] = guess()
+        return self._guessed.get(key)
 
     def _guess(self, node: Node) -> Sample | None:
         if node.kind == START:
@@ -99,13 +100,13 @@ class Samples:
         if given is None or node.kind != "set" or not isinstance(fields := node.config.get("fields", {}), dict):
             return given and Sample(given.value, is_example=given.is_example)
         keeps = isinstance(given.value, dict) and keeps_fields(node.kind, node.config, DEFAULT_PORT)
-        added = {name: self._evaluated(source, given) for name, source in fields.items()}
+        added = {name: self._evaluated(node.id, source, given) for name, source in fields.items()}
         return Sample({**given.value, **added} if keeps else added, is_example=given.is_example)
 
-    def _evaluated(self, source: Json, given: Sample) -> Json:
+    def _evaluated(self, reader: str, source: Json, given: Sample) -> Json:
         with suppress(ExpressionError, Unwritable):
             expression = ValueTemplate(source)
-            return expression.evaluate(self.scope(given.value, expression.references))
+            return expression.evaluate(self.scope(reader, given.value, expression.references))
         return None
 
     def input(self, id: str) -> Sample | None:
@@ -121,15 +122,26 @@ class Samples:
 
     def _along(self, edge: Edge) -> Sample | None:
         if edge.port == ITEM_PORT and self.nodes[edge.target].parent == edge.source:
-            if f"{edge.source} items" in self._guessed or len(self._guessed) >= _MAX_GUESSES:
-                return self._guessed.get(f"{edge.source} items")
-            self._guessed[key := f"{edge.source} items"] = None
-            given = self.input(edge.source)
-            items = given and self._evaluated(self.nodes[edge.source].config.get("items", "{{ input }}"), given)
-            self._guessed[key] = Sample(items[0]) if isinstance(items, list) and items else None
-            return self._guessed[key]
+            return self._item(edge.source)
         sent = self.output(edge.source)
         return sent if sent and (sent.port == ERROR_PORT) == (edge.port == ERROR_PORT) else None
+
+    def _item(self, container: str) -> Sample | None:
+        def first() -> Sample | None:
+            given = self.input(container)
+            items = given and self._evaluated(
+                container, self.nodes[container].config.get("items", "{{ input }}"), given
+            )
+            return Sample(items[0], ITEM_PORT, {"index": 0}) if isinstance(items, list) and items else None
+
+        return self._once(f"{container} item", first)
+
+    def seen_by(self, reader: str, id: str) -> Sample | None:
+        """`nodes.ID` in the reader's expressions. From inside a container, that is the item."""
+        around: set[str] = set()
+        while reader in self.nodes and (parent := self.nodes[reader].parent) and parent not in around:
+            around.add(reader := parent)
+        return self._item(id) if id in around and id in self.nodes else self.output(id)
 
     def earlier_than(self, id: str) -> list[str]:
         """The nodes from which this one can be reached, the nearest first."""
@@ -153,6 +165,6 @@ class Samples:
             "item_index": 0,
         }
 
-    def scope(self, input: Json, references: Iterable[str]) -> Scope:
-        visits = {id: sample.as_visit() for id in references if (sample := self.output(id))}
+    def scope(self, reader: str, input: Json, references: Iterable[str]) -> Scope:
+        visits = {id: sample.as_visit() for id in references if (sample := self.seen_by(reader, id))}
         return Scope({"input": input, "nodes": visits, "vars": {}, "run": self.run_facts})

@@ -41,7 +41,7 @@ def _document_for(samples: Samples, id: str, input: Json, variables: dict[str, J
         chain[0]["pin"] = {"value": list(variables.values())}  # values are data, and so must not be in the settings
         chain.append({"id": unused("variables"), "kind": "variables", "config": {"changes": changes}})
     for other in sorted({other for each in inside for other in needs[each].nodes} - inside):
-        if (sample := samples.output(other)) is None:
+        if (sample := samples.seen_by(id, other)) is None:
             raise Refusal(f"It reads nodes.{other}, which has given nothing yet. Test the draft, or pin that node.")
         chain.append(_stand_in(other, sample))
     if len(chain) > 1:

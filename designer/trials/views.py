@@ -34,7 +34,7 @@ class CompletionsSerializer(serializers.Serializer[Any]):
     filters = serializers.ListField(child=serializers.CharField())
 
 
-class PreviewRequestSerializer(StrictSerializer):
+class ExpressionSerializer(StrictSerializer):
     source = serializers.CharField(allow_blank=True, trim_whitespace=False)  # type: ignore[assignment]
     mode = serializers.ChoiceField(list(previews.MODES))
     setting = serializers.CharField(default="", allow_blank=True, help_text="A dotted path into the node's config.")
@@ -82,10 +82,10 @@ class CompletionsView(APIView):
 class PreviewView(APIView):
     access = {"POST": Access.DESIGN}
 
-    @extend_schema(request=PreviewRequestSerializer, responses={200: PreviewSerializer, 409: ErrorSerializer})
+    @extend_schema(request=ExpressionSerializer, responses={200: PreviewSerializer, 409: ErrorSerializer})
     def post(self, request: Request, pk: UUID, node: str) -> Response:
         """Evaluate an expression on this node's sample data. Nothing is stored."""
-        given = validated(PreviewRequestSerializer, request.data)
+        given = validated(ExpressionSerializer, request.data)
         return Response(previews.preview(_samples(pk, node), node, **given))
 
 

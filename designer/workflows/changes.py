@@ -10,6 +10,8 @@ from designer.common.jsontext import Json, storable_text
 from designer.workflows.document import Document, Node, read_document
 from designer.workflows.models import Contribution, Workflow
 
+_GRAPH = {"nodes", "edges"}
+
 
 @dataclass
 class Change:
@@ -42,7 +44,7 @@ def _settings_of(node: Node) -> dict[str, Json]:
 
 
 def changes_between(before: Document, after: Document) -> Iterator[Change]:
-    yield from _differing(*(each.model_dump(exclude={"nodes", "edges"}) for each in (before, after)))
+    yield from _differing(before.model_dump(exclude=_GRAPH), after.model_dump(exclude=_GRAPH))
     earlier = {node.id: node for node in before.nodes}
     for node in after.nodes:
         old = earlier.pop(node.id, None)

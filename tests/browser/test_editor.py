@@ -17,19 +17,20 @@ def test_viewing_never_writes(visit, single):
     revision = stored()["revision"]
     for id in ("start", "done", *kinds):
         node(page, id).click()
-        expect(page.get_by_text(f"nodes.{id}", exact=True)).to_be_visible()
+        expect(page.get_by_label("Node id")).to_have_value(id)
     expect_saved(page)
     assert stored()["revision"] == revision
 
 
 def test_values_keep_their_types_and_every_digit(visit, single):
-    page, stored = open_editor(visit, single, documents.through(documents.setting(id=LARGE, code="250", n=1)))
+    page, stored = open_editor(visit, single, documents.through(documents.setting(id=LARGE, code="250", n=1, whole=10.0)))
     node(page, "step").click()
-    expect(page.get_by_label("Value 1")).to_have_value(str(LARGE))
+    expect(page.get_by_label("Value 1")).to_have_text(str(LARGE))
     page.get_by_label("Value 3").clear()
     page.get_by_label("Value 3").press_sequentially("12.50")
     expect_saved(page)
-    assert stored()["document"]["nodes"][1]["config"] == {"fields": {"id": LARGE, "code": "250", "n": 12.5}}
+    fields = stored()["document"]["nodes"][1]["config"]["fields"]
+    assert repr(fields) == repr({"id": LARGE, "code": "250", "n": 12.5, "whole": 10.0})
 
 
 def test_edges_follow_a_renamed_port_and_go_with_a_deleted_node(visit, single):

@@ -33,6 +33,7 @@ def join(page, invitation, username):
 def draw_refund(page):
     link(page, "Workflows").click()
     button(page, "New workflow").click()
+    button(page, "Blank workflow").click()
     page.get_by_label("Workflow name").fill("Refund")
     settings = page.get_by_role("complementary", name="Settings")
 

@@ -14,7 +14,7 @@ export const parseJson = (text: string): unknown => parse(text, null, readNumber
 
 /**
  * For what is edited and sent back. JavaScript cannot tell 10.0 from 10, so such a number is kept as the
- * symbol for its text: unlike an object, it comes through any library's copying unharmed.
+ * symbol for its text: unlike an object, it is never taken for a container.
  */
 export const parseExactJson = (text: string): unknown =>
   parse(text, null, (digits) => {
@@ -23,7 +23,10 @@ export const parseExactJson = (text: string): unknown =>
   });
 
 const WHOLE_DECIMALS = [
-  { test: (value: unknown) => typeof value === "symbol", stringify: (value: unknown) => (value as symbol).description! },
+  {
+    test: (value: unknown) => typeof value === "symbol",
+    stringify: (value: unknown) => (value as symbol).description!,
+  },
 ];
 
 /** Undefined when the text is not JSON. */
@@ -35,7 +38,8 @@ export function tryParseJson(text: string, read = parseJson): unknown {
   }
 }
 
-export const toJson = (value: unknown, indent?: number): string => stringify(value, undefined, indent, WHOLE_DECIMALS) ?? "null";
+export const toJson = (value: unknown, indent?: number): string =>
+  stringify(value, undefined, indent, WHOLE_DECIMALS) ?? "null";
 
 export const sameJson = (one: unknown, other: unknown) => one === other || toJson(one) === toJson(other);
 

@@ -18,6 +18,13 @@ export function Canvas({ selectedId, onSelect, ...graph }: CanvasProps) {
     [nodes, onSelect],
   );
   return (
-    <Graph {...graph} selection={selection} onSelect={pick} edgesFocusable={false} multiSelectionKeyCode={null} selectionKeyCode={null} />
+    <Graph
+      {...graph}
+      selection={selection}
+      onSelect={pick}
+      edgesFocusable={false}
+      multiSelectionKeyCode={null}
+      selectionKeyCode={null}
+    />
   );
 }

@@ -70,7 +70,9 @@ export function Graph({ document, kinds, marks, selection, onSelect, onEdit, chi
       const picked = all.filter((change) => change.type === "select");
       if (picked.length) onSelect(picked);
       const moved = all.flatMap((change) =>
-        change.type === "position" && change.position && !change.dragging ? [[change.id, change.position] as const] : [],
+        change.type === "position" && change.position && !change.dragging
+          ? [[change.id, change.position] as const]
+          : [],
       );
       if (moved.length) onEdit?.(moveNodes(kinds, new Map(moved)));
       for (const change of all)

@@ -91,7 +91,13 @@ function Marks({ data: { status, visits = 0, problems, difference, isPinned } }:
         </span>
       )}
       {problems && (
-        <span className="node-mark" data-tone="warning" role="img" aria-label={problems.join(" ")} title={problems.join("\n")}>
+        <span
+          className="node-mark"
+          data-tone="warning"
+          role="img"
+          aria-label={problems.join(" ")}
+          title={problems.join("\n")}
+        >
           <TriangleAlert className="toned" />
         </span>
       )}
@@ -122,7 +128,9 @@ function useRemeasuring(id: string, handles: string) {
 }
 
 function Resizer({ least }: { least: Size }) {
-  return <NodeResizeControl className="node-resizer" minWidth={least.width} minHeight={least.height} autoScale={false} />;
+  return (
+    <NodeResizeControl className="node-resizer" minWidth={least.width} minHeight={least.height} autoScale={false} />
+  );
 }
 
 const Card = (props: CardProps) => (

@@ -15,7 +15,11 @@ export function Dialogs() {
   const onClose = () => view.setState({ opened: undefined });
   if (hasProblems && (opened?.dialog === "run" || opened?.dialog === "publish"))
     return (
-      <Dialog title={`${plural(problemCount, "problem")} to fix first`} description="Choose one to go to its node." onClose={onClose}>
+      <Dialog
+        title={`${plural(problemCount, "problem")} to fix first`}
+        description="Choose one to go to its node."
+        onClose={onClose}
+      >
         <ProblemList onChoose={onClose} />
       </Dialog>
     );

@@ -57,7 +57,8 @@ function useGestures() {
     const onNodeDrag: Handler<"onNodeDrag"> = (event) => isAiming && aimAt(pointerOf(event));
     const onNodeDragStop: Handler<"onNodeDragStop"> = (_, { id }) => {
       const edge = takeAim();
-      if (edge && !withContents(current(), kinds, [id]).has(edge.to)) draft.edit(insertOnEdge(kinds, id, edge), FOLLOW_UP);
+      if (edge && !withContents(current(), kinds, [id]).has(edge.to))
+        draft.edit(insertOnEdge(kinds, id, edge), FOLLOW_UP);
     };
     const onConnect: Handler<"onConnect"> = ({ source, sourceHandle, target }) =>
       sourceHandle && draft.edit(connect({ from: source, port: portOfHandle(sourceHandle), to: target }));
@@ -68,7 +69,8 @@ function useGestures() {
       const target = current().nodes.find((node) => node.id === id);
       const { x, y } = flow.screenToFlowPosition(pointer);
       if (!target) commands.open({ dialog: "add", to: { outlet, at: { x, y: y - HEAD_HEIGHT / 2 } } });
-      else if (target.id !== outlet.from && kinds.get(target.kind)?.inlet !== "none") draft.edit(connect({ ...outlet, to: target.id }));
+      else if (target.id !== outlet.from && kinds.get(target.kind)?.inlet !== "none")
+        draft.edit(connect({ ...outlet, to: target.id }));
     };
     function onDragOver(event: DragEvent) {
       if (!event.dataTransfer.types.includes(KIND_DRAG_TYPE)) return;
@@ -85,7 +87,17 @@ function useGestures() {
     }
     const onDragLeave = () => aimAt(undefined);
     const onEdit = (edit: Edit) => draft.edit(edit);
-    const editing = { onEdit, onNodeDragStart, onNodeDrag, onNodeDragStop, onConnect, onConnectEnd, onDragOver, onDragLeave, onDrop };
+    const editing = {
+      onEdit,
+      onNodeDragStart,
+      onNodeDrag,
+      onNodeDragStop,
+      onConnect,
+      onConnectEnd,
+      onDragOver,
+      onDragLeave,
+      onDrop,
+    };
     return { onSelect, editing };
   }, [draft, view, kinds, commands, flow]);
 }
@@ -122,7 +134,10 @@ export function EditorCanvas() {
 const Tools = memo(function Tools() {
   const { readOnly } = useEditor();
   const commands = useCommands();
-  const [canUndo, canRedo] = [useDraft(({ history }) => history.past.length > 0), useDraft(({ history }) => history.future.length > 0)];
+  const [canUndo, canRedo] = [
+    useDraft(({ history }) => history.past.length > 0),
+    useDraft(({ history }) => history.future.length > 0),
+  ];
   return (
     <>
       <Panel position="top-left" className="card zoom-controls">
@@ -136,7 +151,15 @@ const Tools = memo(function Tools() {
         <IconButton icon={Search} label="Find a node" onClick={() => commands.open({ dialog: "find" })} />
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => commands.open({ dialog: "shortcuts" })} />
       </Panel>
-      <MiniMap className="card minimap" ariaLabel="Minimap" pannable zoomable nodeBorderRadius={12} style={MINIMAP_SIZE} {...MINIMAP_SIZE} />
+      <MiniMap
+        className="card minimap"
+        ariaLabel="Minimap"
+        pannable
+        zoomable
+        nodeBorderRadius={12}
+        style={MINIMAP_SIZE}
+        {...MINIMAP_SIZE}
+      />
     </>
   );
 });

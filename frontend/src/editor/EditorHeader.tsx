@@ -60,7 +60,10 @@ export function EditorHeader({ isArchived }: { isArchived: boolean }) {
           </Button>
           <Menu
             label="More actions"
-            items={[...actions, { label: "Keyboard shortcuts", icon: Keyboard, choose: () => open({ dialog: "shortcuts" }) }]}
+            items={[
+              ...actions,
+              { label: "Keyboard shortcuts", icon: Keyboard, choose: () => open({ dialog: "shortcuts" }) },
+            ]}
           />
           {!readOnly && (
             <>

@@ -63,7 +63,9 @@ function Editor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
         <EditorHeader isArchived={isArchived} />
         {isArchived && mayDesign && (
           <div className="save-trouble">
-            <Notice actions={<Button onClick={() => setArchived(draft.id, false).catch(toastError)}>Bring back</Button>}>
+            <Notice
+              actions={<Button onClick={() => setArchived(draft.id, false).catch(toastError)}>Bring back</Button>}
+            >
               This workflow is archived: it starts no runs and cannot be edited.
             </Notice>
           </div>

@@ -43,7 +43,9 @@ function Overview() {
             placeholder="What this workflow is for"
             disabled={readOnly}
             value={description}
-            onChange={({ target }) => draft.edit((document) => ({ ...document, description: target.value }), "description")}
+            onChange={({ target }) =>
+              draft.edit((document) => ({ ...document, description: target.value }), "description")
+            }
           />
         )}
       </Field>

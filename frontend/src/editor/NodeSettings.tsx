@@ -31,7 +31,9 @@ export function NodeSettings({ node }: { node: WorkflowNode }) {
         <KindIcon name={kind?.icon} />
         <h2 className="grow truncate">{kind?.label ?? node.kind}</h2>
         <div className="inspector-actions">
-          {!readOnly && node.kind !== "start" && <IconButton icon={Copy} label="Duplicate node" onClick={commands.duplicate} />}
+          {!readOnly && node.kind !== "start" && (
+            <IconButton icon={Copy} label="Duplicate node" onClick={commands.duplicate} />
+          )}
           {!readOnly && <IconButton icon={Trash2} label="Delete node" onClick={commands.removeSelected} />}
           <IconButton icon={X} label="Close settings" onClick={() => commands.select()} />
         </div>
@@ -48,7 +50,9 @@ export function NodeSettings({ node }: { node: WorkflowNode }) {
                   maxLength={200}
                   placeholder={kind?.label}
                   value={node.name ?? ""}
-                  onChange={({ target }) => draft.edit(updateNode(node.id, { name: target.value || undefined }), control.id)}
+                  onChange={({ target }) =>
+                    draft.edit(updateNode(node.id, { name: target.value || undefined }), control.id)
+                  }
                 />
               )}
             </Field>
@@ -56,7 +60,16 @@ export function NodeSettings({ node }: { node: WorkflowNode }) {
           </div>
         )}
         {kind && (
-          <SettingsForm kind={kind} node={node} config={node.config} workflowId={draft.id} readOnly={readOnly} dataKey={`${revision} ${testId}`} problems={problems} onChange={change} />
+          <SettingsForm
+            kind={kind}
+            node={node}
+            config={node.config}
+            workflowId={draft.id}
+            readOnly={readOnly}
+            dataKey={`${revision} ${testId}`}
+            problems={problems}
+            onChange={change}
+          />
         )}
         {/* Below the form, so that one arriving does not move the field being typed in. */}
         {problems

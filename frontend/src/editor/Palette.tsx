@@ -13,7 +13,10 @@ export function Palette() {
   const [search, setSearch] = useState("");
   const hasStart = useDraft((state) => state.document.nodes.some((node) => node.kind === "start"));
   const allowed = [...kinds.values()].filter((kind) => !(kind.name === "start" && hasStart));
-  const offered = matching(allowed.map((kind) => ({ ...kind, detail: kind.description })), search);
+  const offered = matching(
+    allowed.map((kind) => ({ ...kind, detail: kind.description })),
+    search,
+  );
   const groups = [...new Set(offered.map((kind) => kind.group))];
 
   return (

@@ -32,7 +32,7 @@ export function ProblemList({ onChoose }: { onChoose?: () => void }) {
           </button>
         );
       })}
-{problems.length > MOST_SHOWN && <p className="muted">And {problems.length - MOST_SHOWN} more.</p>}
+      {problems.length > MOST_SHOWN && <p className="muted">And {problems.length - MOST_SHOWN} more.</p>}
     </div>
   );
 }

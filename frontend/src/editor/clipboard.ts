@@ -31,13 +31,18 @@ export async function fitted(fragment: WorkflowDocument, document: WorkflowDocum
   const nodes = fragment.nodes.filter(({ kind }) => !(hasStart && kind === "start"));
   const [there, own] = [new Set(document.nodes.map(({ id }) => id)), new Set(nodes.map(({ id }) => id))];
   const taken = new Set([...there, ...own]);
-  const ids = [...own].filter((id) => there.has(id)).map((id) => {
-    const free = freeId(id, taken);
-    taken.add(free);
-    return [id, free];
-  });
+  const ids = [...own]
+    .filter((id) => there.has(id))
+    .map((id) => {
+      const free = freeId(id, taken);
+      taken.add(free);
+      return [id, free];
+    });
   const edges = fragment.edges?.filter(({ from, to }) => own.has(from) && own.has(to));
-  return withPositions(await renamed({ nodes, edges }, { ids: Object.fromEntries(ids) as Record<string, string> }), kinds);
+  return withPositions(
+    await renamed({ nodes, edges }, { ids: Object.fromEntries(ids) as Record<string, string> }),
+    kinds,
+  );
 }
 
 /** Adds a fitted fragment at `corner` or where it was, or else in the first free space below. */
@@ -52,7 +57,14 @@ export const paste =
     const nodes = fragment.nodes.map((node) =>
       node.parent || !node.position
         ? node
-        : { ...node, position: { x: Math.round(node.position.x + to.x - x), y: Math.round(node.position.y + to.y - y) } },
+        : {
+            ...node,
+            position: { x: Math.round(node.position.x + to.x - x), y: Math.round(node.position.y + to.y - y) },
+          },
     );
-    return { ...document, nodes: [...document.nodes, ...nodes], edges: [...(document.edges ?? []), ...(fragment.edges ?? [])] };
+    return {
+      ...document,
+      nodes: [...document.nodes, ...nodes],
+      edges: [...(document.edges ?? []), ...(fragment.edges ?? [])],
+    };
   };

@@ -26,7 +26,10 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
 
   function isInSight({ x, y }: Point) {
     const area = canvasArea();
-    const [near, far] = [{ x, y }, { x: x + NODE_WIDTH, y: y + HEAD_HEIGHT }].map((at) => flow.flowToScreenPosition(at));
+    const [near, far] = [
+      { x, y },
+      { x: x + NODE_WIDTH, y: y + HEAD_HEIGHT },
+    ].map((at) => flow.flowToScreenPosition(at));
     return near!.x > area.left && far!.x < area.right && near!.y > area.top && far!.y < area.bottom;
   }
 
@@ -34,18 +37,30 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
     const box = boxesOf(current(), kinds).get(id);
     if (!box || (isInSight(box) && flow.getZoom() >= READABLE_ZOOM)) return;
     const zoom = Math.max(flow.getZoom(), READABLE_ZOOM);
-    await flow.setCenter(box.x + NODE_WIDTH / 2, box.y + HEAD_HEIGHT / 2, { zoom, duration: GLIDE_MS, interpolate: "linear" });
+    await flow.setCenter(box.x + NODE_WIDTH / 2, box.y + HEAD_HEIGHT / 2, {
+      zoom,
+      duration: GLIDE_MS,
+      interpolate: "linear",
+    });
   }
 
   function focusNode(id: string) {
-    document.querySelector<HTMLElement>(`.workbench-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`)?.focus({ preventScroll: true });
+    document
+      .querySelector<HTMLElement>(`.workbench-canvas .react-flow__node[data-id="${CSS.escape(id)}"]`)
+      ?.focus({ preventScroll: true });
   }
 
   function reveal(id: string) {
     view.setState({ selection: new Set([id]), panel: "settings" });
     void bringIntoSight(id);
     // Once it is drawn, the keyboard follows, unless it has gone somewhere else meanwhile.
-    setTimeout(() => document.activeElement?.matches("body, .react-flow__node") && view.getState().selection.has(id) && focusNode(id), GLIDE_MS);
+    setTimeout(
+      () =>
+        document.activeElement?.matches("body, .react-flow__node") &&
+        view.getState().selection.has(id) &&
+        focusNode(id),
+      GLIDE_MS,
+    );
   }
 
   /** After the selected node or else the newest; or into the selected edge. */
@@ -99,9 +114,15 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
     duplicate: () => void insert(selected()).catch(toastError),
     selectAll: () => select(...current().nodes.map(({ id }) => id)),
     chooseNext: () => open({ dialog: "add", to: nextPlace() }),
-    choosePort: () => selectedNodes().slice(0, 1).forEach(({ id }) => open({ dialog: "port", node: id })),
+    choosePort: () =>
+      selectedNodes()
+        .slice(0, 1)
+        .forEach(({ id }) => open({ dialog: "port", node: id })),
     focusSettings: () => document.querySelector<HTMLElement>(".inspector fieldset :is(input, textarea)")?.focus(),
-    focusCanvas: () => selectedNodes().slice(0, 1).forEach(({ id }) => focusNode(id)),
+    focusCanvas: () =>
+      selectedNodes()
+        .slice(0, 1)
+        .forEach(({ id }) => focusNode(id)),
     tidy() {
       draft.edit((before) => tidied(before, kinds));
       requestAnimationFrame(fit);

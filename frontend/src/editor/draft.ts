@@ -58,7 +58,9 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
 
   function unsaved(): Unsaved | undefined {
     const now = store.getState();
-    return isDiscarded || now.document === savedDocument ? undefined : { revision: now.revision, document: now.document };
+    return isDiscarded || now.document === savedDocument
+      ? undefined
+      : { revision: now.revision, document: now.document };
   }
 
   function saveIn(delay: number) {
@@ -128,12 +130,18 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
   }
 
   function undo() {
-    const { document: now, history: { past, future } } = store.getState();
+    const {
+      document: now,
+      history: { past, future },
+    } = store.getState();
     if (past.length) show(past.at(-1)!, { past: past.slice(0, -1), future: [...future, now] });
   }
 
   function redo() {
-    const { document: now, history: { past, future } } = store.getState();
+    const {
+      document: now,
+      history: { past, future },
+    } = store.getState();
     if (future.length) show(future.at(-1)!, { past: [...past, now], future: future.slice(0, -1) });
   }
 

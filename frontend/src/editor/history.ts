@@ -17,5 +17,9 @@ export const FOLLOW_UP = "follow-up";
 export function recorded({ past, last }: History, before: WorkflowDocument, burst?: string): History {
   const at = Date.now();
   const continues = burst === FOLLOW_UP || (last && last.burst === burst && at - last.at < PAUSE_MS);
-  return { past: continues ? past : [...past.slice(-MOST_STEPS), before], future: [], last: burst ? { burst, at } : undefined };
+  return {
+    past: continues ? past : [...past.slice(-MOST_STEPS), before],
+    future: [],
+    last: burst ? { burst, at } : undefined,
+  };
 }

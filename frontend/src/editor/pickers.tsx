@@ -22,7 +22,9 @@ function optionFor(node: WorkflowNode, kinds: Kinds, choose: () => void): Picker
 export function FindNode({ onClose }: Closable) {
   const { kinds } = useEditor();
   const { reveal } = useCommands();
-  const options = useDraft((state) => state.document.nodes).map((node) => optionFor(node, kinds, () => reveal(node.id)));
+  const options = useDraft((state) => state.document.nodes).map((node) =>
+    optionFor(node, kinds, () => reveal(node.id)),
+  );
   return <Picker title="Find a node" options={options} onClose={onClose} />;
 }
 
@@ -51,7 +53,13 @@ export function ChooseNext({ to, onClose }: Closable & { to: Destination }) {
   const existing = connectable(document, kinds, to)
     .map((node) => optionFor(node, kinds, () => to.outlet && draft.edit(connect({ ...to.outlet, to: node.id }))))
     .map((option) => ({ ...option, label: `Connect to ${option.label}` }));
-  return <Picker title={to.edge ? "Insert a node" : "What comes next?"} options={[...fresh, ...existing]} onClose={onClose} />;
+  return (
+    <Picker
+      title={to.edge ? "Insert a node" : "What comes next?"}
+      options={[...fresh, ...existing]}
+      onClose={onClose}
+    />
+  );
 }
 
 export function ChoosePort({ id, onClose }: Closable & { id: string }) {

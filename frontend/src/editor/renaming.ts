@@ -5,7 +5,7 @@ import type { Schemas, WorkflowDocument } from "../api/types";
 import type { Draft } from "./draft";
 import { editable } from "./openDraft";
 
-type Renames = Omit<Schemas["Renaming"], "document">;
+type Renames = Omit<Schemas["RenamingRequest"], "document">;
 
 export const renamed = async (document: WorkflowDocument, renames: Renames) =>
   editable(await exactApi.post<WorkflowDocument>("workflows/renaming/", { document, ...renames }));

@@ -42,7 +42,12 @@ const FOR_ANYONE: Shortcut[] = [
 
 function keysOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent) {
   const isLetter = /^[a-z]$/i.test(key); // a symbol may need Shift just to be typed
-  return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", isLetter && shiftKey && "Shift", isLetter ? key.toUpperCase() : key]
+  return [
+    (ctrlKey || metaKey) && "Ctrl",
+    altKey && "Alt",
+    isLetter && shiftKey && "Shift",
+    isLetter ? key.toUpperCase() : key,
+  ]
     .filter(Boolean)
     .join(" ");
 }
@@ -88,7 +93,12 @@ export function useShortcuts() {
 export function ShortcutSheet({ onClose }: { onClose: () => void }) {
   const control = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
   return (
-    <Dialog title="Keyboard shortcuts" description="They work whenever you are not typing in a field." size="wide" onClose={onClose}>
+    <Dialog
+      title="Keyboard shortcuts"
+      description="They work whenever you are not typing in a field."
+      size="wide"
+      onClose={onClose}
+    >
       <div className="shortcuts">
         {[FOR_EDITING, FOR_ANYONE].map((column, index) => (
           <dl key={index}>

@@ -79,7 +79,10 @@ export const configure =
     const [had, has] = [portNames(node, kind), portNames(changed, kind)];
     const renames = new Map(renamedPorts(node, changed, kind));
     // While a name was typed it may have passed through another port's, and its edges were left behind then.
-    const freed = after.find((name, at) => before.length === after.length && name !== undefined && !had.includes(name) && has.includes(before[at] ?? ""));
+    const freed = after.find(
+      (name, at) =>
+        before.length === after.length && name !== undefined && !had.includes(name) && has.includes(before[at] ?? ""),
+    );
     const edges = document.edges?.flatMap((edge) => {
       const port = portOf(edge);
       if (edge.from !== id || has.includes(port)) return [edge];

@@ -83,7 +83,9 @@ export function withContents(document: WorkflowDocument, kinds: Kinds, ids: Iter
 /** The innermost container whose area holds the point. */
 export function containerAt(document: WorkflowDocument, kinds: Kinds, { x, y }: Point, except?: ReadonlySet<string>) {
   const containers = new Set(
-    document.nodes.filter(({ id, kind }) => kinds.get(kind)?.shape === "container" && !except?.has(id)).map(({ id }) => id),
+    document.nodes
+      .filter(({ id, kind }) => kinds.get(kind)?.shape === "container" && !except?.has(id))
+      .map(({ id }) => id),
   );
   return [...boxesOf(document, kinds)].findLast(
     ([id, box]) => containers.has(id) && x > box.x && x < box.x + box.width && y > box.y && y < box.y + box.height,

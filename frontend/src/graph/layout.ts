@@ -21,10 +21,19 @@ type Sized = WorkflowNode & { size: Size };
 
 /** Places for the nodes of one level, left to right along their edges, counted from (0, 0). */
 function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point[] {
-  const graph = new graphlib.Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP, edgesep: ROW_GAP * 3 });
-  const index = new Map(level.map((node, at) => [node.id, { key: `n${at}`, ports: portNames(node, kinds.get(node.kind)) }]));
+  const graph = new graphlib.Graph().setGraph({
+    rankdir: "LR",
+    ranksep: COLUMN_GAP,
+    nodesep: ROW_GAP,
+    edgesep: ROW_GAP * 3,
+  });
+  const index = new Map(
+    level.map((node, at) => [node.id, { key: `n${at}`, ports: portNames(node, kinds.get(node.kind)) }]),
+  );
   // Dagre lines up centres, and edges meet at heads: so each node is given as much room above its head as below.
-  level.forEach(({ size }, at) => graph.setNode(`n${at}`, { width: size.width, height: 2 * size.height - HEAD_HEIGHT }));
+  level.forEach(({ size }, at) =>
+    graph.setNode(`n${at}`, { width: size.width, height: 2 * size.height - HEAD_HEIGHT }),
+  );
   const edges = (document.edges ?? []).flatMap((edge) => {
     const [from, to] = [index.get(edge.from), index.get(edge.to)];
     return from && to && from !== to ? [{ from: from.key, to: to.key, order: from.ports.indexOf(portOf(edge)) }] : [];
@@ -49,7 +58,10 @@ export function tidied(document: WorkflowDocument, kinds: Kinds): WorkflowDocume
   function arrange(container: string | undefined, corner: Point): Size {
     const level = (childrenOf.get(container) ?? [])
       .toSorted((one, other) => isEntry(other) - isEntry(one)) // so that a loop is broken at the edge that leads back
-      .map((node): Sized => ({ ...node, size: shapeOf(node) === "container" ? arrange(node.id, BODY) : boxes.get(node.id)! }));
+      .map((node): Sized => ({
+        ...node,
+        size: shapeOf(node) === "container" ? arrange(node.id, BODY) : boxes.get(node.id)!,
+      }));
     const extent = { ...LEAST_SIZE.container };
     let bottom = corner.y - ROW_GAP;
     function put({ size, ...node }: Sized, x: number, y: number) {

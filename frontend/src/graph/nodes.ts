@@ -46,7 +46,10 @@ export function portNames(node: WorkflowNode, kind: NodeKind | undefined): strin
 export function portRows(ports: string[], kind: NodeKind | undefined, isErrorUsed: boolean): string[] {
   const isError = (port: string) => Boolean(kind?.can_fail) && port === ERROR_PORT;
   const usual = ports.filter((port) => !isError(port) && !(kind?.shape === "container" && port === ITEM_PORT));
-  return [...(usual.every((port) => port === DEFAULT_PORT) ? [] : usual), ...(isErrorUsed ? ports.filter(isError) : [])];
+  return [
+    ...(usual.every((port) => port === DEFAULT_PORT) ? [] : usual),
+    ...(isErrorUsed ? ports.filter(isError) : []),
+  ];
 }
 
 export function summaryLine(node: WorkflowNode, kind: NodeKind | undefined): string {

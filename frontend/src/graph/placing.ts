@@ -27,7 +27,10 @@ const headCentre = ({ x, y }: Point) => ({ x: x + NODE_WIDTH / 2, y: y + HEAD_HE
 function within(document: WorkflowDocument, kinds: Kinds, node: WorkflowNode, at: Point, parent: string | undefined) {
   const corner = parent === undefined ? undefined : boxesOf(document, kinds).get(parent);
   const position = corner
-    ? { x: Math.max(Math.round(at.x - corner.x), BODY.x - ROOM_FOR_EDGE), y: Math.max(Math.round(at.y - corner.y), HEAD_HEIGHT + 12) }
+    ? {
+        x: Math.max(Math.round(at.x - corner.x), BODY.x - ROOM_FOR_EDGE),
+        y: Math.max(Math.round(at.y - corner.y), HEAD_HEIGHT + 12),
+      }
     : { x: Math.round(at.x), y: Math.round(at.y) };
   return { ...node, position, parent };
 }
@@ -84,7 +87,9 @@ const makeRoomFor =
   (document) => {
     const boxes = boxesOf(document, kinds);
     const box = boxes.get(id)!;
-    const ahead = new Map([...boxes].filter(([other, { parent, x }]) => other !== id && parent === box.parent && x >= box.x));
+    const ahead = new Map(
+      [...boxes].filter(([other, { parent, x }]) => other !== id && parent === box.parent && x >= box.x),
+    );
     const level = [...ahead.values()].filter(({ y, height }) => y < box.y + box.height && box.y < y + height);
     const push = Math.max(0, ...level.map(({ x }) => box.x + box.width + COLUMN_GAP - x));
     const nodes = document.nodes.map((node) =>

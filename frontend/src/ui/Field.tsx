@@ -25,7 +25,12 @@ export function Field({ label, hideLabel, hint, error, children }: FieldProps) {
     <div className="field">
       {!hideLabel && (
         // A code editor is no form control, so it is named by this id and focused by hand.
-<label id={`${id}-label`} className="field-label" htmlFor={id} onClick={() => document.getElementById(id)?.focus()}>
+        <label
+          id={`${id}-label`}
+          className="field-label"
+          htmlFor={id}
+          onClick={() => document.getElementById(id)?.focus()}
+        >
           {label}
         </label>
       )}

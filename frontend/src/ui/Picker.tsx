@@ -24,7 +24,11 @@ const MOST_SHOWN = 100;
 export function matching<Option extends { label: string; detail?: string }>(options: Option[], search: string) {
   const wanted = search.trim().toLowerCase();
   const rank = ({ label, detail = "" }: Option) =>
-    [label.toLowerCase().startsWith(wanted), label.toLowerCase().includes(wanted), detail.toLowerCase().includes(wanted)].indexOf(true);
+    [
+      label.toLowerCase().startsWith(wanted),
+      label.toLowerCase().includes(wanted),
+      detail.toLowerCase().includes(wanted),
+    ].indexOf(true);
   return options.filter((option) => rank(option) >= 0).toSorted((one, other) => rank(one) - rank(other));
 }
 

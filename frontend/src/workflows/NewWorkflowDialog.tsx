@@ -16,10 +16,15 @@ const BLANK: WorkflowDocument = {
 export function NewWorkflowDialog({ onClose }: { onClose: () => void }) {
   const [, navigate] = useLocation();
   const fileInput = useRef<HTMLInputElement>(null);
-  const templates = useQuery({ queryKey: ["templates"], queryFn: () => exactApi.get<Schemas["Template"][]>("templates/") });
+  const templates = useQuery({
+    queryKey: ["templates"],
+    queryFn: () => exactApi.get<Schemas["Template"][]>("templates/"),
+  });
   const create = useMutation({
     mutationFn: (source: WorkflowDocument | File) =>
-      source instanceof File ? api.post<Workflow>("workflows/import/", source) : api.post<Workflow>("workflows/", { document: source }),
+      source instanceof File
+        ? api.post<Workflow>("workflows/import/", source)
+        : api.post<Workflow>("workflows/", { document: source }),
     onSuccess: ({ id }) => navigate(`/workflows/${id}`),
   });
   return (
@@ -48,7 +53,13 @@ export function NewWorkflowDialog({ onClose }: { onClose: () => void }) {
         {(offered) => (
           <div className="templates">
             {offered.map(({ name, title, description, needs, document }) => (
-              <button key={name} type="button" className="card template" disabled={create.isPending} onClick={() => create.mutate(document)}>
+              <button
+                key={name}
+                type="button"
+                className="card template"
+                disabled={create.isPending}
+                onClick={() => create.mutate(document)}
+              >
                 <strong>{title}</strong>
                 <span className="muted grow">{description}</span>
                 {needs.map((need) => (

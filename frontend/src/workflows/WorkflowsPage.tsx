@@ -28,7 +28,12 @@ export default function WorkflowsPage() {
       title="Workflows"
       actions={
         <>
-<Segmented label="Show" value={archived} options={{ false: "In use", true: "Archived" }} onChange={setArchived} />
+          <Segmented
+            label="Show"
+            value={archived}
+            options={{ false: "In use", true: "Archived" }}
+            onChange={setArchived}
+          />
           <SearchBox label="Search workflows" value={search} onChange={setSearch} />
           {createButton("New workflow")}
         </>
@@ -43,8 +48,10 @@ export default function WorkflowsPage() {
               Try another part of its name.
             </EmptyState>
           ) : archived === "true" ? (
-<EmptyState icon={Archive} title="Nothing is archived">An archived workflow keeps its history and starts no runs.</EmptyState>
-) : (
+            <EmptyState icon={Archive} title="Nothing is archived">
+              An archived workflow keeps its history and starts no runs.
+            </EmptyState>
+          ) : (
             <EmptyState icon={WorkflowIcon} title="No workflows yet" action={createButton("Draw the first one")}>
               A workflow joins services, rules and people's decisions in one picture that runs.
             </EmptyState>
@@ -52,7 +59,7 @@ export default function WorkflowsPage() {
         }
       </Loaded>
       <LoadMore list={list} />
-{isCreating && <NewWorkflowDialog onClose={() => setCreating(false)} />}
+      {isCreating && <NewWorkflowDialog onClose={() => setCreating(false)} />}
     </Page>
   );
 }
@@ -65,7 +72,7 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
           <th>Name</th>
           <th>State</th>
           <th className="optional">Last edited</th>
-<th aria-label="Actions" />
+          <th aria-label="Actions" />
         </tr>
       </thead>
       <tbody>
@@ -81,7 +88,10 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
             </td>
             <td className="muted optional">
               <Time at={updated_at} /> by {updated_by.name}
-            </td><td className="workflow-menu"><WorkflowMenu id={id} name={name} isArchived={Boolean(archived_at)} /></td>
+            </td>
+            <td className="workflow-menu">
+              <WorkflowMenu id={id} name={name} isArchived={Boolean(archived_at)} />
+            </td>
           </tr>
         ))}
       </tbody>

@@ -30,7 +30,8 @@ export function useWorkflowActions(id: string, isArchived: boolean, prepare?: ()
     const copy = await createCopy((await exactApi.get<Workflow>(`workflows/${id}/`)).document);
     navigate(`/workflows/${copy.id}`);
   }
-  const download = () => Object.assign(document.createElement("a"), { href: `/api/workflows/${id}/export/`, download: "" }).click();
+  const download = () =>
+    Object.assign(document.createElement("a"), { href: `/api/workflows/${id}/export/`, download: "" }).click();
   const exporting = { label: "Export", icon: Download, choose: after(download) };
   if (!mayDesign) return [exporting];
   return [

@@ -4,7 +4,16 @@ import { json } from "@codemirror/lang-json";
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers, MatchDecorator, placeholder, tooltips, ViewPlugin } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  keymap,
+  lineNumbers,
+  MatchDecorator,
+  placeholder,
+  tooltips,
+  ViewPlugin,
+} from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { use, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { ControlProps } from "../../ui/Field";
@@ -42,6 +51,18 @@ const LANGUAGES: Record<CodeInputProps["language"], () => Extension> = {
   python: () => [CODE, python(), lineNumbers(), indentUnit.of("    "), keymap.of([indentWithTab])],
   json: () => [CODE, json(), EditorView.lineWrapping],
 };
+/** Left to type over a selection itself, Chrome adds inline styles, which the page's policy refuses. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const [range] = event.getTargetRanges();
+    if (event.inputType !== "insertText" || !range || range.collapsed) return false;
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    const insert = view.state.toText(event.data ?? "");
+    view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type" });
+    return true;
+  },
+});
 const fromOutside = Annotation.define<boolean>();
 const attributes = new Compartment();
 
@@ -59,10 +80,14 @@ export default function CodeInput({ control, language, value, hint = "", complet
       parent: host.current!,
       doc: initial(),
       extensions: [
-        autocompletion({ icons: false, override: language === "python" ? undefined : [(context) => completed(context)] }),
+        autocompletion({
+          icons: false,
+          override: language === "python" ? undefined : [(context) => completed(context)],
+        }),
         keymap.of([{ key: "Tab", run: acceptCompletion }]),
         LANGUAGES[language](),
         history(),
+        typingOver,
         keymap.of([...defaultKeymap, ...historyKeymap]),
         tooltips({ position: "fixed" }),
         attributes.of([]),
@@ -104,7 +129,10 @@ export default function CodeInput({ control, language, value, hint = "", complet
     typed.current = echoed < 0 ? [] : typed.current.slice(echoed + 1);
     const editor = view.current;
     if (echoed >= 0 || !editor || editor.state.doc.toString() === value) return;
-    editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value }, annotations: fromOutside.of(true) });
+    editor.dispatch({
+      changes: { from: 0, to: editor.state.doc.length, insert: value },
+      annotations: fromOutside.of(true),
+    });
   }, [value]);
 
   return <div ref={host} className="code-input" data-language={language} data-invalid={isInvalid} />;

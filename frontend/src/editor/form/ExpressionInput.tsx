@@ -45,7 +45,12 @@ export function ExpressionInput({ mode, setting, ...code }: ExpressionInputProps
   );
 }
 
-function Preview({ path, isQuiet, source, ...asked }: Schemas["PreviewRequest"] & { path: string; isQuiet?: boolean }) {
+function Preview({
+  path,
+  isQuiet,
+  source,
+  ...asked
+}: Schemas["ExpressionRequest"] & { path: string; isQuiet?: boolean }) {
   const { dataKey } = use(ConfigContext);
   const [settled, setSettled] = useState(source);
   useEffect(() => {

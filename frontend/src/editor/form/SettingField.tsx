@@ -1,6 +1,7 @@
 import type { FieldProps } from "@rjsf/utils";
-import { use, type ComponentType } from "react";
+import { use, useMemo, type ComponentType } from "react";
 import { Field, humanize } from "../../ui";
+import { intoForm, outOfForm } from "./cloneable";
 import { ConfigContext, useProblem } from "./context";
 import { FieldsWidget } from "./FieldsWidget";
 import type { SettingSchema } from "./schema";
@@ -50,6 +51,7 @@ export function SettingField({ schema: given, formData, fieldPathId, onChange }:
   const problem = useProblem(fieldPathId, { withParts: true });
   const Widget = WIDGETS[schema.widget ?? (schema.enum ? "choice" : "")] ?? WIDGETS[String(schema.type)] ?? ValueWidget;
   const { config, workflowId } = use(ConfigContext);
+  const value = useMemo(() => outOfForm(formData), [formData]);
   const last = path.at(-1);
   const isListItem = typeof last === "number";
   const label = isListItem ? `${humanize(String(path.at(-2)))} ${last + 1}` : (schema.title ?? humanize(String(last)));
@@ -60,9 +62,11 @@ export function SettingField({ schema: given, formData, fieldPathId, onChange }:
           <Widget
             control={control}
             schema={schema}
-            value={formData}
- config={config} workflowId={workflowId} path={path}
-            onChange={(value) => onChange(value, path, undefined, $id)}
+            value={value}
+            config={config}
+            workflowId={workflowId}
+            path={path}
+            onChange={(changed) => onChange(intoForm(changed), path, undefined, $id)}
           />
         )}
       </Field>

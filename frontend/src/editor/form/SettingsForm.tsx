@@ -6,6 +6,7 @@ import { useMemo } from "react";
 import type { JsonObject } from "../../api/json";
 import type { NodeKind, Problem, WorkflowNode } from "../../api/types";
 import { Button, Notice } from "../../ui";
+import { intoForm, outOfForm } from "./cloneable";
 import { ConfigContext } from "./context";
 import { defaultsOf, simplify, uiSchemaFor, withoutDefaults } from "./schema";
 import { SettingField } from "./SettingField";
@@ -37,7 +38,7 @@ export function SettingsForm({ kind, config = NO_CONFIG, problems, onChange, ...
     const simple = simplify(kind.schema);
     return { schema: simple, uiSchema: uiSchemaFor(simple), defaults: defaultsOf(simple) };
   }, [kind]);
-  const data = useMemo(() => ({ ...defaults, ...config }), [defaults, config]);
+  const data = useMemo(() => intoForm({ ...defaults, ...config }), [defaults, config]);
   const setSetting = (name: string, value: unknown) =>
     onChange(withoutDefaults({ ...config, [name]: value }, defaults, config));
   const unknownNames = Object.keys(config).filter((name) => !(name in (schema.properties ?? {})));
@@ -55,7 +56,7 @@ export function SettingsForm({ kind, config = NO_CONFIG, problems, onChange, ...
         experimental_defaultFormStateBehavior={INVENT_NOTHING}
         // A change that names no field is the library tidying up, and viewing must never write.
         onChange={(event, fieldId) =>
-          fieldId && onChange(withoutDefaults(event.formData as JsonObject, defaults, config))
+          fieldId && onChange(withoutDefaults(outOfForm(event.formData as JsonObject), defaults, config))
         }
       />
       {unknownNames.map((name) => (

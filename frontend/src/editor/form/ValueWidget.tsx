@@ -32,20 +32,28 @@ interface ValueInputProps {
 export function ValueInput({ control, placeholder, typed, onChange }: ValueInputProps) {
   return (
     <div className="setting-pair">
-      <ExpressionInput control={control} language="expression" mode="value" hint={placeholder} value={typed.text} onChange={(text) => onChange({ ...typed, text })} />
+      <ExpressionInput
+        control={control}
+        language="expression"
+        mode="value"
+        hint={placeholder}
+        value={typed.text}
+        onChange={(text) => onChange({ ...typed, text })}
+      />
       {possibleTypes(typed.text).length > 1 && (
-      <select
-        className="input"
-        aria-label="Type"
-        value={typeOf(typed)}
-        onChange={(event) => onChange({ ...typed, chosen: event.target.value as ValueType })}
-      >
-        {possibleTypes(typed.text).map((type) => (
-          <option key={type} value={type}>
-            {VALUE_TYPES[type]}
-          </option>
-        ))}
-      </select>)}
+        <select
+          className="input"
+          aria-label="Type"
+          value={typeOf(typed)}
+          onChange={(event) => onChange({ ...typed, chosen: event.target.value as ValueType })}
+        >
+          {possibleTypes(typed.text).map((type) => (
+            <option key={type} value={type}>
+              {VALUE_TYPES[type]}
+            </option>
+          ))}
+        </select>
+      )}
       {looksLikeBrokenJson(typed.text) && (
         <p className="field-error">
           This is not valid JSON, so it counts as text. In JSON, an expression goes in quotes.

@@ -23,7 +23,13 @@ export function WorkflowWidget({ control, value, onChange }: WidgetProps) {
         <ChevronsUpDown />
       </button>
       {chosen.data && (
-        <a className="button icon-button" data-variant="quiet" href={`/workflows/${id}`} target="_blank" aria-label={`Open ${name}`}>
+        <a
+          className="button icon-button"
+          data-variant="quiet"
+          href={`/workflows/${id}`}
+          target="_blank"
+          aria-label={`Open ${name}`}
+        >
           <ExternalLink />
         </a>
       )}

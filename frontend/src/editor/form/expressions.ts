@@ -3,11 +3,13 @@ import type { Completion, CompletionResult } from "@codemirror/autocomplete";
 import { isObject, toJson } from "../../api/json";
 import type { Schemas } from "../../api/types";
 
-export type Mode = Schemas["PreviewRequest"]["mode"];
+export type Mode = Schemas["ExpressionRequest"]["mode"];
 
-export const nodePath = (workflowId: string, nodeId: string) => `workflows/${workflowId}/nodes/${encodeURIComponent(nodeId)}/`;
+export const nodePath = (workflowId: string, nodeId: string) =>
+  `workflows/${workflowId}/nodes/${encodeURIComponent(nodeId)}/`;
 
-export const hasExpression = (text: string, mode: Mode) => (mode === "condition" ? text.trim() !== "" : /\{[{%]/.test(text));
+export const hasExpression = (text: string, mode: Mode) =>
+  mode === "condition" ? text.trim() !== "" : /\{[{%]/.test(text);
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
 const STEP = String.raw`\.(${NAME}|\d+)|\[(\d+)\]|\["([^"]*)"\]|\['([^']*)'\]`;
@@ -42,7 +44,11 @@ function keysOf(value: unknown): Completion[] {
 }
 
 /** `source` is an open expression that ends at the position `cursor`. */
-export function completionsFor(source: string, cursor: number, { names, filters }: Schemas["Completions"]): CompletionResult {
+export function completionsFor(
+  source: string,
+  cursor: number,
+  { names, filters }: Schemas["Completions"],
+): CompletionResult {
   const word = WORD_SO_FAR.exec(source)![0];
   const lead = source.slice(0, source.length - word.length);
   const result = { from: cursor - word.length, validFor: /^[\p{L}\p{N}_]*$/u };

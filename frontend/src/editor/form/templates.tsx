@@ -12,7 +12,17 @@ import { Button, IconButton, Segmented } from "../../ui";
 import { ConfigContext, useProblem } from "./context";
 import type { SettingSchema } from "./schema";
 
-function Fold({ title, startsOpen, hasProblem, children }: { title: string; startsOpen: boolean; hasProblem: boolean; children: ReactNode }) {
+function Fold({
+  title,
+  startsOpen,
+  hasProblem,
+  children,
+}: {
+  title: string;
+  startsOpen: boolean;
+  hasProblem: boolean;
+  children: ReactNode;
+}) {
   const [isOpen, setOpen] = useState(startsOpen);
   if (hasProblem && !isOpen) setOpen(true);
   return (
@@ -38,7 +48,8 @@ function ObjectFieldTemplate({ properties, fieldPathId, title, schema, formData 
   const { path } = fieldPathId;
   const sections = groupBy(properties, ({ name }) => sectionOf(name, schema, isObject(formData) ? formData : {}));
   const contents = (section: string | undefined) => sections.get(section)?.map(({ content }) => content);
-  const isFaulty = (name: string) => problems.some(({ setting }) => `${setting}.`.startsWith(`${[...path, name].join(".")}.`));
+  const isFaulty = (name: string) =>
+    problems.some(({ setting }) => `${setting}.`.startsWith(`${[...path, name].join(".")}.`));
   return (
     <div className="stack">
       {typeof path.at(-1) === "string" && <h3 className="section-title">{title}</h3>}

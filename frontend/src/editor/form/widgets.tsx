@@ -35,7 +35,9 @@ function textProps({ control, schema, value, onChange }: WidgetProps) {
   };
 }
 
-export const StringWidget = (props: WidgetProps) => <input {...textProps(props)} className="input" autoComplete="off" />;
+export const StringWidget = (props: WidgetProps) => (
+  <input {...textProps(props)} className="input" autoComplete="off" />
+);
 
 const withExpressions = (language: CodeInputProps["language"], mode: Mode) =>
   function ExpressionWidget(props: WidgetProps) {
@@ -60,7 +62,13 @@ export const ConditionWidget = withExpressions("expression", "condition");
 export const PlainTextWidget = (props: WidgetProps) => <textarea {...textProps(props)} className="input tall" />;
 
 export const CodeWidget = ({ control, schema, value, onChange }: WidgetProps) => (
-  <Code control={control} language="python" value={asText(value ?? "")} hint={placeholderOf(schema)} onChange={onChange} />
+  <Code
+    control={control}
+    language="python"
+    value={asText(value ?? "")}
+    hint={placeholderOf(schema)}
+    onChange={onChange}
+  />
 );
 
 export function ToggleWidget({ control, schema, value, onChange }: WidgetProps) {

@@ -24,9 +24,13 @@ interface TrialProps {
 const DIALOGS = {
   run: {
     title: "Run this node",
-    description: "Only this node runs, and its calls are real. What it reads from earlier nodes comes from pins and the latest runs.",
+    description:
+      "Only this node runs, and its calls are real. What it reads from earlier nodes comes from pins and the latest runs.",
   },
-  pin: { title: "Pin the output", description: "Tests send this on instead of running the node. Published runs never use it." },
+  pin: {
+    title: "Pin the output",
+    description: "Tests send this on instead of running the node. Published runs never use it.",
+  },
 };
 
 export function NodeTrials({ node, kind }: { node: WorkflowNode; kind: NodeKind }) {
@@ -47,7 +51,8 @@ export function NodeTrials({ node, kind }: { node: WorkflowNode; kind: NodeKind 
     <footer className="stack inspector-foot">
       {node.pin && (
         <Notice icon={Pin}>
-          Tests skip this node and send <code className="pinned-value truncate">{toJson(node.pin.value).slice(0, 200)}</code>
+          Tests skip this node and send{" "}
+          <code className="pinned-value truncate">{toJson(node.pin.value).slice(0, 200)}</code>
         </Notice>
       )}
       <div className="row">
@@ -71,7 +76,11 @@ export function NodeTrials({ node, kind }: { node: WorkflowNode; kind: NodeKind 
         <Dialog {...DIALOGS[dialog]} onClose={onClose}>
           <Loaded query={samples}>
             {(loaded) =>
-              dialog === "run" ? <RunForm node={node} samples={loaded} onClose={onClose} /> : <PinForm node={node} samples={loaded} ports={ports} onClose={onClose} />
+              dialog === "run" ? (
+                <RunForm node={node} samples={loaded} onClose={onClose} />
+              ) : (
+                <PinForm node={node} samples={loaded} ports={ports} onClose={onClose} />
+              )
             }
           </Loaded>
         </Dialog>
@@ -85,7 +94,8 @@ function RunForm({ node, samples, onClose }: TrialProps) {
   const [input, setInput] = useState(showJson(samples.input ? samples.input.value : {}));
   const [vars, setVars] = useState("{}");
   const start = useMutation({
-    mutationFn: () => api.post<Run>(`${nodePath(draft.id, node.id)}runs/`, { input: readJson(input), vars: readJson(vars) }),
+    mutationFn: () =>
+      api.post<Run>(`${nodePath(draft.id, node.id)}runs/`, { input: readJson(input), vars: readJson(vars) }),
     onSuccess: ({ id }) => {
       onClose();
       view.setState({ test: { runId: id }, panel: "test" });
@@ -97,7 +107,13 @@ function RunForm({ node, samples, onClose }: TrialProps) {
       {/\bvars\b/.test(toJson(node.config)) && <JsonField label="Variables" text={vars} onChange={setVars} />}
       <ErrorNotice error={start.error} />
       <div className="dialog-actions">
-        <Button variant="primary" icon={Play} disabled={readJson(input) === undefined || !isObject(readJson(vars))} busy={start.isPending} onClick={() => start.mutate()}>
+        <Button
+          variant="primary"
+          icon={Play}
+          disabled={readJson(input) === undefined || !isObject(readJson(vars))}
+          busy={start.isPending}
+          onClick={() => start.mutate()}
+        >
           Run
         </Button>
       </div>
@@ -117,12 +133,25 @@ function PinForm({ node, samples, ports, onClose }: TrialProps & { ports: string
   }
   return (
     <>
-      <JsonField label="Output" hint={node.pin ? undefined : known ? "As in its latest run." : "It has not run lately, so write what it should send."} text={text} onChange={setText} />
+      <JsonField
+        label="Output"
+        hint={
+          node.pin
+            ? undefined
+            : known
+              ? "As in its latest run."
+              : "It has not run lately, so write what it should send."
+        }
+        text={text}
+        onChange={setText}
+      />
       <Field label="Leaves by">
         {(control) => (
           <select {...control} className="input" value={port} onChange={({ target }) => setPort(target.value)}>
             {ports.map((name) => (
-              <option key={name} value={name}>{name}</option>
+              <option key={name} value={name}>
+                {name}
+              </option>
             ))}
           </select>
         )}

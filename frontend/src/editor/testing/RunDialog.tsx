@@ -18,7 +18,9 @@ const UNSET = { type: "text", required: true, label: "", help: "", choices: [] }
 
 function inputsOf(document: WorkflowDocument): Input[] {
   const fields = document.nodes.find(({ kind }) => kind === "start")?.config?.fields;
-  const named = Array.isArray(fields) ? fields.filter((field) => isObject(field) && typeof field.name === "string") : [];
+  const named = Array.isArray(fields)
+    ? fields.filter((field) => isObject(field) && typeof field.name === "string")
+    : [];
   return named.map((field: Partial<Input>) => ({ ...UNSET, ...field }) as Input);
 }
 
@@ -62,7 +64,10 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
   const isBlocked = input === undefined || start.isPending;
   const pinCount = document.nodes.filter(({ pin }) => pin).length;
 
-  if (isComparing) return <PublishDialog onClose={() => setComparing(false)} onPublished={({ id }) => start.mutate(() => runVersion(id))} />;
+  if (isComparing)
+    return (
+      <PublishDialog onClose={() => setComparing(false)} onPublished={({ id }) => start.mutate(() => runVersion(id))} />
+    );
   return (
     <Dialog
       title={`Run ${document.name ?? "the workflow"}`}
@@ -77,7 +82,14 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
         }}
       >
         <InputFields inputs={inputs} typed={typed} errorOf={(name) => errors.get(name)} onChange={setTyped} />
-        {!inputs.length && <JsonField label="Input (JSON)" hint="Add input fields to the start node to get a form here." text={json} onChange={setJson} />}
+        {!inputs.length && (
+          <JsonField
+            label="Input (JSON)"
+            hint="Add input fields to the start node to get a form here."
+            text={json}
+            onChange={setJson}
+          />
+        )}
         {pinCount > 0 && <Notice>A test skips {plural(pinCount, "pinned node")}. A published run ignores pins.</Notice>}
         {!inputs.some(({ name }) => errors.has(name)) && <ErrorNotice error={start.error} />}
         <div className="dialog-actions">

@@ -15,7 +15,9 @@ import { overlaid } from "./overlay";
 
 type Difference = Schemas["Difference"];
 
-const authorsOf = (changes: Difference[]) => [...new Set(changes.flatMap(({ authors }) => authors.map(({ name }) => name)))];
+const authorsOf = (changes: Difference[]) => [
+  ...new Set(changes.flatMap(({ authors }) => authors.map(({ name }) => name))),
+];
 const shown = (value: unknown) => (typeof value === "object" ? toJson(value, 2) : asText(value));
 
 export function ComparisonView({ comparison }: { comparison: Comparison }) {

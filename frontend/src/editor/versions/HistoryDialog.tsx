@@ -19,7 +19,12 @@ export function HistoryDialog({ onClose }: { onClose: () => void }) {
   const live = useDraft((state) => state.published?.id ?? "");
   const list = usePagedList<Entry>(`workflows/${draft.id}/versions`, { live });
   return (
-    <Dialog title="History" description="Compare any two versions, or put an earlier one back as the draft." size="full" onClose={onClose}>
+    <Dialog
+      title="History"
+      description="Compare any two versions, or put an earlier one back as the draft."
+      size="full"
+      onClose={onClose}
+    >
       <Loaded query={list}>
         {(versions) =>
           versions.length ? (
@@ -45,7 +50,9 @@ function Versions({ versions, more, onClose }: { versions: Entry[]; more: React.
     queryKey: ["comparison", draft.id, before, other],
     queryFn: async () => {
       await draft.save();
-      const [earlier = before, later = other] = [before, other].toSorted((a, b) => Number(a || Infinity) - Number(b || Infinity));
+      const [earlier = before, later = other] = [before, other].toSorted(
+        (a, b) => Number(a || Infinity) - Number(b || Infinity),
+      );
       return compare(draft.id, later === DRAFT ? { before: earlier } : { before: earlier, after: later });
     },
     staleTime: Infinity,
@@ -64,7 +71,13 @@ function Versions({ versions, more, onClose }: { versions: Entry[]; more: React.
     <div className="history">
       <div className="history-list" role="group" aria-label="Versions">
         {versions.map((each, index) => (
-          <button key={each.id} type="button" className="history-entry" aria-pressed={each.id === version.id} onClick={() => choose(each)}>
+          <button
+            key={each.id}
+            type="button"
+            className="history-entry"
+            aria-pressed={each.id === version.id}
+            onClick={() => choose(each)}
+          >
             <span className="row">
               <strong>Version {each.number}</strong>
               {index === 0 && <Badge tone="accent">Live</Badge>}
@@ -95,7 +108,9 @@ function Versions({ versions, more, onClose }: { versions: Entry[]; more: React.
             </Button>
           )}
         </div>
-        <Loaded query={comparison}>{(loaded) => <ComparisonView key={`${before} ${other}`} comparison={loaded} />}</Loaded>
+        <Loaded query={comparison}>
+          {(loaded) => <ComparisonView key={`${before} ${other}`} comparison={loaded} />}
+        </Loaded>
       </div>
     </div>
   );

@@ -20,7 +20,12 @@ export function PublishDialog({ onClose, onPublished }: PublishDialogProps) {
   const live = useDraft((state) => state.published?.number);
   const userId = useSession().data?.user?.id;
   // Read once for each opening: what is on show must not change under the button that publishes it.
-  const comparison = useQuery({ queryKey: ["unpublished", draft.id], queryFn: () => unpublished(draft), staleTime: Infinity, gcTime: 0 });
+  const comparison = useQuery({
+    queryKey: ["unpublished", draft.id],
+    queryFn: () => unpublished(draft),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
   const publishing = useMutation({
     mutationFn: (seen: Comparison) => publish(draft, seen),
     onSuccess: (version) => {
@@ -37,12 +42,19 @@ export function PublishDialog({ onClose, onPublished }: PublishDialogProps) {
       size="full"
       onClose={onClose}
     >
-      {colleagues.length > 0 && <Notice tone="warning">This includes changes by {colleagues.join(", ")}. Check that they are finished.</Notice>}
+      {colleagues.length > 0 && (
+        <Notice tone="warning">This includes changes by {colleagues.join(", ")}. Check that they are finished.</Notice>
+      )}
       <Loaded query={comparison}>{(loaded) => <ComparisonView comparison={loaded} />}</Loaded>
       <ErrorNotice error={publishing.error} />
       <div className="dialog-actions">
         <Button onClick={onClose}>Not now</Button>
-        <Button variant="primary" disabled={!comparison.data} busy={publishing.isPending} onClick={() => comparison.data && publishing.mutate(comparison.data)}>
+        <Button
+          variant="primary"
+          disabled={!comparison.data}
+          busy={publishing.isPending}
+          onClick={() => comparison.data && publishing.mutate(comparison.data)}
+        >
           {onPublished ? "Publish and run" : "Publish"}
         </Button>
       </div>

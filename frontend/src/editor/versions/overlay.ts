@@ -7,7 +7,10 @@ import { edgeId } from "../../graph/nodes";
 import type { Comparison } from "../publishing";
 
 /** The later document, marked, with what it has lost drawn near where it was. */
-export function overlaid({ before, after, changes }: Comparison, kinds: Kinds): { document: WorkflowDocument; marks: Marks } {
+export function overlaid(
+  { before, after, changes }: Comparison,
+  kinds: Kinds,
+): { document: WorkflowDocument; marks: Marks } {
   const [nodes, edges] = [new Map<string, NodeMark>(), new Map<string, EdgeMark>()];
   for (const { type, node, edge } of changes) {
     if (type === "moved") continue;

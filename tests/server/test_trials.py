@@ -1,0 +1,84 @@
+"""Sample data, previews, pins and runs of one node."""
+
+from tests.support.documents import document, node, setting, through
+
+START = node("start", fields=[{"name": "price", "type": "number"}, {"name": "ref"}])
+
+
+def preview(client, workflow, id, source, mode="value", **more):
+    body = {"source": source, "mode": mode, **more}
+    return client.expect(200, "POST", f"/api/workflows/{workflow}/nodes/{id}/preview/", body)
+
+
+def run_node(client, workflow, id, status=201, **body):
+    reply = client.expect(status, "POST", f"/api/workflows/{workflow}/nodes/{id}/runs/", body)
+    return client.settle(reply) if status == 201 else reply
+
+
+def test_previews_use_declared_fields_until_there_is_a_run(stepwell):
+    designer = stepwell.designer
+    workflow = designer.create(
+        document("start > step > done", start=START, step=setting(total="{{ input.price * 2 }}"))
+    )
+    assert preview(designer, workflow, "done", "{{ input.total }}") == {
+        "text": "25.0",
+        "type": "a number",
+        "is_example": True,
+    }
+    designer.start(workflow, {"price": 4, "ref": "x" * 20_000}, test=True)
+    assert preview(designer, workflow, "done", "{{ input.total }}") == {
+        "text": "8",
+        "type": "a number",
+        "is_example": False,
+    }
+    assert (
+        preview(designer, workflow, "done", "nodes.start.output.ref | length == 20000", "condition")["text"] == "true"
+    )
+    assert "Did you mean 'total'" in preview(designer, workflow, "done", "{{ input.totl }}")["error"]
+    names = designer.read(f"/api/workflows/{workflow}/nodes/done/completions/")["names"]
+    assert (list(names["nodes"]), names["input"]["total"], len(names["input"]["ref"])) == (["step", "start"], 8, 60)
+
+
+def test_an_address_is_previewed_with_its_escaping(single):
+    pinned = {**setting(), "pin": {"value": {"ref": "a/b"}}}
+    workflow = single.designer.create(document("start > step > call", step=pinned, call=node("http")))
+    shown = preview(single.designer, workflow, "call", "http://127.0.0.1/{{ input.ref }}", "text", setting="url")
+    assert shown["text"] == "http://127.0.0.1/a%2Fb"
+
+
+def test_a_node_in_a_container_sees_an_item(single):
+    body = {**node("output"), "parent": "each"}
+    workflow = single.designer.create(document("start > each:item > end", each=node("for_each"), end=body))
+    single.designer.start(workflow, [{"n": 7}, {"n": 8}], test=True)
+    assert preview(single.designer, workflow, "end", "{{ [input.n, nodes.each.index] }}")["text"] == "[7,0]"
+    run = run_node(single.designer, workflow, "each", input=[1, 2])
+    assert single.designer.events(single.designer.until(run, "succeeded"), "executor_completed")[-1]["data"] == [1, 2]
+
+
+def test_a_pin_stands_in_for_tests_and_never_for_published_runs(single):
+    designer = single.designer
+    workflow = designer.publish(through({**setting(real=True), "pin": {"value": "pinned"}}))
+    assert designer.start(workflow, {}, test=True)["outputs"] == ["pinned"]
+    assert designer.start(workflow, {})["outputs"] == [{"real": True}]
+    assert designer.read(f"/api/workflows/{workflow}/nodes/step/samples/")["output"]["value"] == {"real": True}
+
+
+def test_one_node_runs_alone_in_an_unfinished_draft(stepwell):
+    designer = stepwell.designer
+    earlier = {**node("review"), "pin": {"value": {"n": 2}, "port": "approve", "details": {"decision": {"by": "x"}}}}
+    step = setting(sum="{{ input.n + nodes.check.output.n }}", by="{{ nodes.check.decision.by }}", v="{{ vars.v }}")
+    workflow = designer.create(
+        document("start > check:approve > step > broken", check=earlier, step=step, broken=node("http"))
+    )
+    run = run_node(designer, workflow, "step", input={"n": 1}, vars={"v": "{{ 7 * 7 }}"})
+    assert (run["status"], run["is_test"]) == ("succeeded", True)
+    sent = designer.read(f"/api/workflows/{workflow}/nodes/step/samples/")["output"]["value"]
+    assert sent == {"n": 1, "sum": 3, "by": "x", "v": "{{ 7 * 7 }}"}
+    assert "url: This is required" in run_node(designer, workflow, "broken", 400, input={})["detail"]
+    designer.expect(400, "POST", f"/api/workflows/{workflow}/runs/", {"test": True})
+
+
+def test_a_node_that_reads_one_with_no_data_says_which(single):
+    step = setting(copy="{{ nodes.call.output }}")
+    workflow = single.designer.create(document("start > call > step", call=node("http"), step=step))
+    assert "nodes.call" in run_node(single.designer, workflow, "step", 400, input={})["detail"]
