@@ -1,5 +1,5 @@
 /** JSON that keeps large integers: beyond 2^53 they are bigints. Use this, never the global `JSON`, for users' data. */
-import { isInteger, parse, stringify } from "lossless-json";
+import { isInteger, LosslessNumber, parse, stringify } from "lossless-json";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -22,12 +22,7 @@ export const parseExactJson = (text: string): unknown =>
     return Number.isInteger(value) && !isInteger(digits) ? Symbol.for(digits) : value;
   });
 
-const WHOLE_DECIMALS = [
-  {
-    test: (value: unknown) => typeof value === "symbol",
-    stringify: (value: unknown) => (value as symbol).description!,
-  },
-];
+const written = (_: string, value: unknown) => typeof value === "symbol" ? new LosslessNumber(value.description!) : value;
 
 /** Undefined when the text is not JSON. */
 export function tryParseJson(text: string, read = parseJson): unknown {
@@ -39,7 +34,7 @@ export function tryParseJson(text: string, read = parseJson): unknown {
 }
 
 export const toJson = (value: unknown, indent?: number): string =>
-  stringify(value, undefined, indent, WHOLE_DECIMALS) ?? "null";
+  stringify(value, written, indent) ?? "null";
 
 export const sameJson = (one: unknown, other: unknown) => one === other || toJson(one) === toJson(other);
 

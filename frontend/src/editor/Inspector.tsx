@@ -1,18 +1,30 @@
-import { Copy, Plus, Trash2 } from "lucide-react";
+import { Copy, Plus, Trash2, X } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { edgeId } from "../graph/nodes";
-import { Button, Field, plural } from "../ui";
+import { Button, Field, IconButton, Loading, plural, Segmented } from "../ui";
 import { useCommands } from "./commands";
 import { useDraft, useEditor, useSelectedNode, useView } from "./context";
 import { NodeSettings } from "./NodeSettings";
 import { ProblemList } from "./ProblemList";
 
+const TestPanel = lazy(() => import("./testing/TestPanel"));
+
 /** Always there, so that the canvas does not change size under the pointer. */
 export function Inspector() {
+  const { view } = useEditor();
   const node = useSelectedNode();
+  const runId = useView(({ test }) => test?.runId);
+  const panel = useView((state) => (state.test ? state.panel : "settings"));
   // React Flow leaves keys alone inside .nokey.
   return (
     <aside className="side-panel inspector nokey" aria-label="Settings">
-      {node ? <NodeSettings key={node.id} node={node} /> : <Overview />}
+{runId && (
+<div className="row inspector-tabs">
+<Segmented label="Show" value={panel} options={{ settings: "Settings", test: "Test" }} onChange={(chosen) => view.setState({ panel: chosen })} />
+<IconButton icon={X} label="Close the test" onClick={() => view.setState({ test: undefined })} />
+</div>)}
+<Suspense fallback={<Loading />}>{runId && <TestPanel key={runId} runId={runId} isShown={panel === "test"} />}</Suspense>
+      {panel === "settings" && (node ? <NodeSettings key={node.id} node={node} /> : <Overview />)}
     </aside>
   );
 }

@@ -51,15 +51,19 @@ const LANGUAGES: Record<CodeInputProps["language"], () => Extension> = {
   python: () => [CODE, python(), lineNumbers(), indentUnit.of("    "), keymap.of([indentWithTab])],
   json: () => [CODE, json(), EditorView.lineWrapping],
 };
-/** Left to type over a selection itself, Chrome adds inline styles, which the page's policy refuses. */
+/** Left to type over marked text itself, Chrome adds inline styles, which the page's policy refuses. */
 const typingOver = EditorView.domEventHandlers({
   beforeinput(event, view) {
     const [range] = event.getTargetRanges();
-    if (event.inputType !== "insertText" || !range || range.collapsed) return false;
+    if (event.inputType !== "insertText" || !range) return false;
     const from = view.posAtDOM(range.startContainer, range.startOffset);
     const to = view.posAtDOM(range.endContainer, range.endOffset);
     const insert = view.state.toText(event.data ?? "");
-    view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type" });
+    view.dispatch({
+      changes: { from, to, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input.type",
+    });
     return true;
   },
 });

@@ -13,4 +13,6 @@ export const intoForm = <Value>(value: Value) =>
   withLeaves(value, (leaf) => (typeof leaf === "symbol" ? `${MARK}${leaf.description}` : leaf));
 
 export const outOfForm = <Value>(value: Value) =>
-  withLeaves(value, (leaf) => (typeof leaf === "string" && leaf.startsWith(MARK) ? Symbol.for(leaf.slice(MARK.length)) : leaf));
+  withLeaves(value, (leaf) =>
+    typeof leaf === "string" && leaf.startsWith(MARK) ? Symbol.for(leaf.slice(MARK.length)) : leaf,
+  );

@@ -47,7 +47,6 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
     const run = await post({ test: true });
     view.setState({ test: { runId: run.id }, panel: "test", selection: new Set() });
     onClose();
-    navigate(`/runs/${run.id}`);
   }
   async function run() {
     if (published && !hasChanges) return runVersion(published.id);
