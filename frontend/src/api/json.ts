@@ -22,7 +22,8 @@ export const parseExactJson = (text: string): unknown =>
     return Number.isInteger(value) && !isInteger(digits) ? Symbol.for(digits) : value;
   });
 
-const written = (_: string, value: unknown) => typeof value === "symbol" ? new LosslessNumber(value.description!) : value;
+const written = (_: string, value: unknown) =>
+  typeof value === "symbol" ? new LosslessNumber(value.description!) : value;
 
 /** Undefined when the text is not JSON. */
 export function tryParseJson(text: string, read = parseJson): unknown {
@@ -33,8 +34,7 @@ export function tryParseJson(text: string, read = parseJson): unknown {
   }
 }
 
-export const toJson = (value: unknown, indent?: number): string =>
-  stringify(value, written, indent) ?? "null";
+export const toJson = (value: unknown, indent?: number): string => stringify(value, written, indent) ?? "null";
 
 export const sameJson = (one: unknown, other: unknown) => one === other || toJson(one) === toJson(other);
 

@@ -18,12 +18,20 @@ export function Inspector() {
   // React Flow leaves keys alone inside .nokey.
   return (
     <aside className="side-panel inspector nokey" aria-label="Settings">
-{runId && (
-<div className="row inspector-tabs">
-<Segmented label="Show" value={panel} options={{ settings: "Settings", test: "Test" }} onChange={(chosen) => view.setState({ panel: chosen })} />
-<IconButton icon={X} label="Close the test" onClick={() => view.setState({ test: undefined })} />
-</div>)}
-<Suspense fallback={<Loading />}>{runId && <TestPanel key={runId} runId={runId} isShown={panel === "test"} />}</Suspense>
+      {runId && (
+        <div className="row inspector-tabs">
+          <Segmented
+            label="Show"
+            value={panel}
+            options={{ settings: "Settings", test: "Test" }}
+            onChange={(chosen) => view.setState({ panel: chosen })}
+          />
+          <IconButton icon={X} label="Close the test" onClick={() => view.setState({ test: undefined })} />
+        </div>
+      )}
+      <Suspense fallback={<Loading />}>
+        {runId && <TestPanel key={runId} runId={runId} isShown={panel === "test"} />}
+      </Suspense>
       {panel === "settings" && (node ? <NodeSettings key={node.id} node={node} /> : <Overview />)}
     </aside>
   );

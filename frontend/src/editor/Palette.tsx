@@ -5,6 +5,7 @@ import { matching } from "../ui/Picker";
 import { useCommands } from "./commands";
 import { useDraft, useEditor } from "./context";
 
+const FIRST_GROUPS = ["People", "Flow", "Data", "Services"];
 export const KIND_DRAG_TYPE = "application/x-stepwell-kind";
 
 export function Palette() {
@@ -17,7 +18,7 @@ export function Palette() {
     allowed.map((kind) => ({ ...kind, detail: kind.description })),
     search,
   );
-  const groups = [...new Set(offered.map((kind) => kind.group))];
+  const groups = [...new Set([...FIRST_GROUPS, ...offered.map((kind) => kind.group)])].filter((group) => offered.some((kind) => kind.group === group));
 
   return (
     <aside className="palette stack" aria-label="Palette">

@@ -54,8 +54,8 @@ const LANGUAGES: Record<CodeInputProps["language"], () => Extension> = {
 /** Left to type over marked text itself, Chrome adds inline styles, which the page's policy refuses. */
 const typingOver = EditorView.domEventHandlers({
   beforeinput(event, view) {
-    const [range] = event.getTargetRanges();
-    if (event.inputType !== "insertText" || !range) return false;
+    const range = getSelection()?.getRangeAt(0);
+    if (event.inputType !== "insertText" || !range || range.collapsed) return false;
     const from = view.posAtDOM(range.startContainer, range.startOffset);
     const to = view.posAtDOM(range.endContainer, range.endOffset);
     const insert = view.state.toText(event.data ?? "");

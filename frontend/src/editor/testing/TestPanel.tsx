@@ -6,6 +6,7 @@ import { api } from "../../api/client";
 import type { Schemas } from "../../api/types";
 import { nodeTitle } from "../../graph/nodes";
 import { ReviewPane } from "../../inbox/review/ReviewPane";
+import type { Summary } from "../../inbox/words";
 import { titleIn } from "../../runs/describe";
 import { runMarks } from "../../runs/marks";
 import { NodeVisits } from "../../runs/NodeVisits";
@@ -29,17 +30,26 @@ export default function TestPanel({ runId, isShown }: { runId: string; isShown: 
 }
 
 function Test({ runId, visits }: { runId: string; visits: ReturnType<typeof visitsOf> }) {
-  const { kinds } = useEditor();
+  const { draft, kinds } = useEditor();
   const { select } = useCommands();
   const selected = useSelectedNode();
   const nodes = useDraft((state) => state.document.nodes);
-  const titles = useMemo(() => new Map(nodes.map((node) => [node.id, nodeTitle(node, kinds.get(node.kind))])), [nodes, kinds]);
-  const run = useQuery({ queryKey: ["runs", runId, "outline"], queryFn: () => api.get<Schemas["RunOutline"]>(`runs/${runId}/outline/`) });
-  const reviews = useQuery({
-    queryKey: ["reviews", "of-a-test", runId],
-    queryFn: () => api.get<{ results: { id: string }[] }>(`reviews/?status=open&run=${runId}&limit=1`),
+  const titles = useMemo(
+    () => new Map(nodes.map((node) => [node.id, nodeTitle(node, kinds.get(node.kind))])),
+    [nodes, kinds],
+  );
+  const run = useQuery({
+    queryKey: ["runs", runId, "outline"],
+    queryFn: () => api.get<Schemas["RunOutline"]>(`runs/${runId}/outline/`),
   });
-  const review = reviews.data?.results[0];
+  // By workflow and time, since the reviews of a For each belong to its items' runs.
+  const filters = { status: "open", workflow: draft.id, since: run.data?.created_at ?? "" };
+  const reviews = useQuery({
+    queryKey: ["reviews", "of-a-test", filters],
+    queryFn: () => api.get<{ results: Summary[] }>(`reviews/?${new URLSearchParams(filters)}`),
+    enabled: Boolean(run.data),
+  });
+  const review = reviews.data?.results.findLast(({ is_test }) => is_test);
   return (
     <Loaded query={run}>
       {(outline) => (
