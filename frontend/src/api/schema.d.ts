@@ -1278,6 +1278,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows/{id}/archived/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Archive a workflow, or bring it back. */
+        put: operations["workflows_archived_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows/{id}/batches/": {
         parameters: {
             query?: never;
@@ -1312,6 +1329,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows/{id}/comparison/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What differs between two versions, or between one and the draft. */
+        get: operations["workflows_comparison_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows/{id}/draft/": {
         parameters: {
             query?: never;
@@ -1322,6 +1356,91 @@ export interface paths {
         get?: never;
         /** @description Save the draft, unless someone else has since `revision`. */
         put: operations["workflows_draft_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/export/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The draft as a file, in a stable order. */
+        get: operations["workflows_export_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/nodes/{node}/completions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What this node's expressions can refer to. */
+        get: operations["workflows_nodes_completions_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/nodes/{node}/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Evaluate an expression on this node's sample data. Nothing is stored. */
+        post: operations["workflows_nodes_preview_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/nodes/{node}/runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Start a test of this node alone. */
+        post: operations["workflows_nodes_runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/nodes/{node}/samples/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What a node of the draft would receive, and what it last sent. */
+        get: operations["workflows_nodes_samples_retrieve"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1399,6 +1518,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows/{id}/versions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A workflow's published versions, the newest first. */
+        get: operations["workflows_versions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/import/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Create a workflow from an exported file, sent as the body. */
+        post: operations["workflows_import_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/renaming/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The given document with nodes or ports renamed in its edges and expressions. Nothing is stored. */
+        post: operations["workflows_renaming_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1414,6 +1584,14 @@ export interface components {
         Answer: {
             value: string;
             label: string;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        Archived: {
+            archived: boolean;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ArchivedRequest: {
+            archived: boolean;
         };
         AskedField: {
             name: string;
@@ -1558,6 +1736,21 @@ export interface components {
              */
             take_over?: boolean;
         };
+        Comparison: {
+            /** @description Of the draft. */
+            revision: number;
+            saved_by: components["schemas"]["Person"];
+            before: components["schemas"]["Document"] | null;
+            after: components["schemas"]["Document"];
+            changes: components["schemas"]["Difference"][];
+        };
+        Completions: {
+            /** @description input, nodes, vars and run, with long values cut short. */
+            names: {
+                [key: string]: unknown;
+            };
+            filters: string[];
+        };
         Connection: {
             /** Format: uuid */
             readonly id: string;
@@ -1643,6 +1836,27 @@ export interface components {
             readonly in_bulk: boolean;
             /** Format: date-time */
             readonly created_at: string;
+        };
+        Difference: {
+            /**
+             * @description * `added` - added
+             *     * `removed` - removed
+             *     * `changed` - changed
+             *     * `moved` - moved
+             * @enum {string}
+             */
+            type: "added" | "removed" | "changed" | "moved";
+            node: string | null;
+            /** @description from, port and to */
+            edge: {
+                [key: string]: string;
+            } | null;
+            /** @description Of the workflow or the node, or config.NAME. */
+            setting: string | null;
+            before: unknown | null;
+            after: unknown | null;
+            /** @description Known only from the published version to the draft. */
+            authors: components["schemas"]["Person"][];
         };
         /** Document */
         Document: {
@@ -1755,6 +1969,22 @@ export interface components {
             results: components["schemas"]["Event"][];
             /** @description Where to read on, if there are more. */
             next: string | null;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        ExpressionRequest: {
+            source: string;
+            /**
+             * @description * `text` - text
+             *     * `value` - value
+             *     * `condition` - condition
+             * @enum {string}
+             */
+            mode: "text" | "value" | "condition";
+            /**
+             * @description A dotted path into the node's config.
+             * @default
+             */
+            setting?: string;
         };
         FileColumn: {
             letter: string;
@@ -2170,6 +2400,13 @@ export interface components {
             };
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        NodeRunRequest: {
+            input: unknown | null;
+            vars?: {
+                [key: string]: unknown | null;
+            };
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         NoticeChannel: {
             /** Format: uuid */
             readonly id: string;
@@ -2313,6 +2550,19 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["ReviewSummary"][];
         };
+        PaginatedVersionEntryList: {
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cD00ODY%3D"
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+             */
+            previous?: string | null;
+            results: components["schemas"]["VersionEntry"][];
+        };
         PaginatedWorkflowSummaryList: {
             /**
              * Format: uri
@@ -2434,6 +2684,15 @@ export interface components {
             /** Y */
             y: number;
         };
+        Preview: {
+            text?: string;
+            type?: string;
+            error?: string;
+            /** @description Why there is no preview. */
+            unknown?: string;
+            /** @description The data is made up from declared fields. */
+            is_example?: boolean;
+        };
         PreviewRow: {
             row: number;
             input: {
@@ -2488,6 +2747,20 @@ export interface components {
             status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
             outputs?: unknown[];
             error?: string | null;
+        };
+        /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
+        RenamingRequest: {
+            document: components["schemas"]["DocumentRequest"];
+            /** @description New node ids, by the old. */
+            ids?: {
+                [key: string]: string;
+            };
+            /** @description By node id, ports' new names by the old. Only expressions are changed for these. */
+            ports?: {
+                [key: string]: {
+                    [key: string]: string;
+                };
+            };
         };
         /** @description A request body. A misspelt key is refused, because ignoring it would lose what it holds. */
         ResetRequest: {
@@ -2897,6 +3170,18 @@ export interface components {
             /** Format: date-time */
             readonly finished_at: string | null;
         };
+        Sample: {
+            value: unknown | null;
+            port: string;
+            details: {
+                [key: string]: unknown;
+            };
+        };
+        Samples: {
+            input: components["schemas"]["Sample"] | null;
+            /** @description What the node last sent in a run. */
+            output: components["schemas"]["Sample"] | null;
+        };
         Session: {
             user: components["schemas"]["User"] | null;
             needs_first_admin: boolean;
@@ -3092,6 +3377,16 @@ export interface components {
             created_by: components["schemas"]["Person"];
             document: components["schemas"]["Document"];
         };
+        VersionEntry: {
+            /** Format: uuid */
+            readonly id: string;
+            /** @description Null for a test of the draft. */
+            number: number | null;
+            readonly revision: number;
+            /** Format: date-time */
+            readonly created_at: string;
+            created_by: components["schemas"]["Person"];
+        };
         VersionSummary: {
             /** Format: uuid */
             readonly id: string;
@@ -3122,6 +3417,8 @@ export interface components {
             readonly updated_at: string;
             /** Format: date-time */
             readonly created_at: string;
+            /** Format: date-time */
+            readonly archived_at: string | null;
             document: components["schemas"]["Document"];
             readonly problems: components["schemas"]["Problem"][];
         };
@@ -3172,6 +3469,8 @@ export interface components {
             readonly updated_at: string;
             /** Format: date-time */
             readonly created_at: string;
+            /** Format: date-time */
+            readonly archived_at: string | null;
         };
         WorkflowTriggers: {
             workflow_name: string;
@@ -5590,6 +5889,8 @@ export interface operations {
     workflows_list: {
         parameters: {
             query?: {
+                /** @description List the archived workflows instead. */
+                archived?: boolean;
                 /** @description The pagination cursor value. */
                 cursor?: string;
                 /** @description Number of results to return per page. */
@@ -5661,6 +5962,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Workflow"];
+                };
+            };
+        };
+    };
+    workflows_archived_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArchivedRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Archived"];
                 };
             };
         };
@@ -5750,6 +6076,32 @@ export interface operations {
             };
         };
     };
+    workflows_comparison_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A version's number. Unless given, the draft. */
+                after?: number;
+                /** @description A version's number. Unless given, the published one. */
+                before?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+        };
+    };
     workflows_draft_update: {
         parameters: {
             query?: never;
@@ -5779,6 +6131,163 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Error"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_export_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Document"];
+                };
+            };
+        };
+    };
+    workflows_nodes_completions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                node: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Completions"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_nodes_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                node: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExpressionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_nodes_runs_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                node: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NodeRunRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_nodes_samples_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                node: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Samples"];
                 };
             };
             409: {
@@ -5972,6 +6481,94 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TriggerPause"];
+                };
+            };
+        };
+    };
+    workflows_versions_list: {
+        parameters: {
+            query?: {
+                /** @description The pagination cursor value. */
+                cursor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedVersionEntryList"];
+                };
+            };
+        };
+    };
+    workflows_import_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DocumentRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workflow"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    workflows_renaming_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenamingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Document"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
                 };
             };
         };

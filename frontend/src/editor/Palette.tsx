@@ -18,7 +18,9 @@ export function Palette() {
     allowed.map((kind) => ({ ...kind, detail: kind.description })),
     search,
   );
-  const groups = [...new Set([...FIRST_GROUPS, ...offered.map((kind) => kind.group)])].filter((group) => offered.some((kind) => kind.group === group));
+  const groups = [...new Set([...FIRST_GROUPS, ...offered.map((kind) => kind.group)])].filter((group) =>
+    offered.some((kind) => kind.group === group),
+  );
 
   return (
     <aside className="palette stack" aria-label="Palette">

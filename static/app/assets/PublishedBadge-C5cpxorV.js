@@ -1,1 +1,0 @@
-import{bt as e,k as t}from"./main-qVp7NrUs.js";var n=e();function r({version:e,hasChanges:r}){return e?r?n.jsxs(t,{tone:`warning`,children:[`Changed since v`,e]}):n.jsxs(t,{tone:`accent`,children:[`Published v`,e]}):n.jsx(t,{children:`Draft`})}export{r as t};

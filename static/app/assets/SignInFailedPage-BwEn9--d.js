@@ -1,1 +1,0 @@
-import{bt as e,u as n}from"./main-qVp7NrUs.js";import{t}from"./Door-XmOwUUf_.js";import{i}from"./queries-BZ4n-7Oj.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};

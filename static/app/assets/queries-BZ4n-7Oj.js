@@ -1,1 +1,0 @@
-import{_t as e,at as t,gt as n,rt as r}from"./main-qVp7NrUs.js";var i=n=>e({queryKey:[`accounts`,n],queryFn:()=>t.get(n)}),a=()=>i(`users/`),o=()=>i(`groups/`),s=()=>i(`session/options/`);function c(e,t){return n({mutationFn:e,onSuccess:async()=>{await Promise.all([`accounts`,`session`].map(e=>r.invalidateQueries({queryKey:[e]}))),t?.()}})}export{a,s as i,c as n,o as r,i as t};
