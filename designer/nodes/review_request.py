@@ -47,7 +47,7 @@ class ReviewRequest(WaitRequest):
     facts: dict[str, Json] | None = None  # shown beside `data`, and never edited
     fields: Sequence[DeclaredField] = ()  # asked for besides the outcome
     priority: Priority = "normal"
-    people: Sequence[str] = ()  # user names or e-mail addresses; with no groups either, any reviewer
+    people: Sequence[str] = ()  # user names; with no groups either, any reviewer
     groups: Sequence[str] = ()
     quorum: int = 1
     bars_starter: bool = False

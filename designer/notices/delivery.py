@@ -23,6 +23,7 @@ MAX_ATTEMPTS = 12
 KEPT_FOR = timedelta(days=14)
 _LEASE = timedelta(minutes=2)
 _LONGEST_PAUSE = 3600
+_BUSY_PAUSE = 0.1
 
 _in_flight: set[Future[None]] = set()
 
@@ -33,6 +34,8 @@ def send_due() -> float:
     due = Message.objects.filter(send_at__lte=now)
     if not due.exists():
         return sweep.INTERVAL
+    if len(_in_flight) >= MAX_IN_FLIGHT:
+        return _BUSY_PAUSE
     with write_transaction():
         free = due.select_for_update(skip_locked=True).order_by("send_at").values_list("pk", flat=True)
         taken = Message.objects.filter(pk__in=list(free[: MAX_IN_FLIGHT - len(_in_flight)]))
@@ -42,7 +45,7 @@ def send_due() -> float:
         attempt = asyncio.run_coroutine_threadsafe(_attempt(message), shared_loop())
         _in_flight.add(attempt)
         attempt.add_done_callback(_in_flight.discard)
-    return 0.1
+    return _BUSY_PAUSE
 
 
 async def _attempt(message: Message) -> None:

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import expect_accessible
 from tests.browser.gestures import button, link
 from tests.support import documents
 from tests.support.processes import eventually
@@ -51,6 +52,7 @@ def test_two_approvers_with_a_deadline(visit, single):
     button(auditor, "Approve").click()
     expect(clerk.get_by_text("auditor changed this while you had it open")).to_be_visible()
     expect(button(clerk, "Approve")).to_be_disabled()
+    expect_accessible(clerk)
     button(clerk, "I have seen the changes").click()
     button(clerk, "Approve").click()
     expect(auditor.get_by_text("clerk decided: Approve")).to_be_visible()
@@ -84,6 +86,7 @@ def test_the_revise_loop_shows_what_changed_with_earlier_comments(visit, single)
     expect(rounds.locator("del")).to_have_text("nothing")
     expect(rounds.locator("ins")).to_have_text("half")
     expect(rounds).to_contain_text("reviewer: half")
+    expect_accessible(page)
     button(page, "Send").click()
     assert single.designer.until(run, "succeeded")["outputs"] == [{"reply": "We will refund half this week."}]
 
@@ -139,6 +142,7 @@ def test_a_review_is_claimed_taken_over_and_reassigned(visit, single):
     button(page, "Reassign").click()
     page.get_by_label("Groups", exact=True).fill("mana")
     button(page, "Add Managers").click()
+    expect_accessible(page)
     button(page.get_by_role("dialog"), "Reassign").click()
     expect(page.get_by_text("Reassigned to Managers").first).to_be_visible()
     assert people.controller.read(path_of(review))["may"]["decide"]
@@ -176,6 +180,7 @@ def test_an_admin_adds_a_channel_and_tries_it(visit, single, remote):
     button(page, "Send a test").click()
     eventually(lambda: any(call.json["event"] == "test" for call in remote.calls))
     expect(page.get_by_text("Sent", exact=True).first).to_be_visible()
+    expect_accessible(page)
     for name in ("Change", "Remove", "Yes, remove it"):
         button(page, name).click()
     expect(page.get_by_text("Add a channel to post")).to_be_visible()

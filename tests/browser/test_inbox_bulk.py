@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import expect_accessible
 from tests.browser.gestures import button, link
 from tests.support.documents import node
 from tests.support.reviewing import ask, rows_of, staff
@@ -46,6 +47,7 @@ def test_the_table_says_which_reviews_were_not_decided_and_why(visit, single):
     expect(page.get_by_role("row", name="Tabled c")).to_contain_text("Must be opened to decide")
     page.get_by_label("Select Tabled a").click()
     page.get_by_label("Select Tabled b").click(modifiers=["Shift"])
+    expect_accessible(page)
     button(page, "Approve").click()
     single.colleague.decide(taken, "reject")
     button(page, "Approve: 2 reviews").click()

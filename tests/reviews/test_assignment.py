@@ -13,7 +13,7 @@ def tabs_of(client, run):
 
 def test_only_assignees_decide_admins_included(stepwell):
     people = staff(stepwell)
-    run, review = ask(stepwell, {"to": "Controller@example.com"}, groups=["accounts"], people="{{ input.to }}")
+    run, review = ask(stepwell, {"to": "Controller"}, groups=["accounts"], people="{{ input.to }}")
     assert (tabs_of(people.clerk, run), tabs_of(people.controller, run)) == ({"todo", "groups"}, {"todo", "mine"})
     assert tabs_of(stepwell.admin, run) == set()
     assert "assigned to" in stepwell.admin.decide(review, status=403)["detail"]
@@ -51,6 +51,7 @@ def test_a_reviewer_reaches_neither_another_s_review_nor_any_run(single):
     ("config", "cause"),
     [
         ({"people": "{{ input.typo }}"}, "no active reviewer or group is named 'clerc'"),
+        ({"people": "{{ 'clerk@example.com' }}"}, "assigned to nobody"),  # people choose their own addresses
         ({"people": "{{ input.blank }}"}, "came out empty"),
         ({"groups": ["{{ input.none }}"]}, "came out empty"),
         ({"groups": ["Empty"]}, "assigned to Empty, where nobody can review"),

@@ -133,6 +133,29 @@ def test_a_voter_hears_when_an_edit_resets_their_vote(mailing, mailbox, mark):
     assert recipients(mailbox.wait_for(f"decide again: {mark}")) == ["clerk"]
 
 
+def test_each_item_of_a_for_each_is_its_own_review_and_together_they_send_one_digest(mailing, mailbox, mark):
+    check = {**node("review", title="Item {{ input }}", people=["clerk"]), "parent": "loop"}
+    graph = document("start > loop; loop:item > check", loop=node("for_each"), check=check)
+    mailing.designer.run({**graph, "name": mark}, list(range(30)))
+    (mail,) = mailbox.wait_for(mark)
+    assert mail["Subject"] == f"30 reviews are waiting in {mark}"
+    assert len(set(re.findall(r"/inbox/\S+", mail.get_content()))) == 10
+
+
+def test_the_owner_hears_of_a_review_that_has_lost_its_assignee(mailing, mailbox, mark):
+    leaver = mailing.add_users({"leaver": "reviewer"})["leaver"]
+    ask(mailing, title=mark, people=["leaver"])
+    change_user(mailing, leaver, is_active=False)
+    assert recipients(mailbox.wait_for(f"Needs reassigning: {mark}")) == ["designer"]
+
+
+def test_a_notice_outlives_a_crash(mailing, mailbox, mark):
+    ask(mailing, title=mark, people=["clerk"])
+    mailing.server.kill()
+    mailing.start()
+    assert recipients(mailbox.wait_for(mark)) == ["clerk"]
+
+
 def test_a_mail_that_the_server_puts_off_is_sent_again(mailing, mailbox):
     mailbox.refusals.append("451 Try later")
     sent = mailing.admin.expect(201, "POST", MESSAGES, {})

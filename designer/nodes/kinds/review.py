@@ -8,6 +8,7 @@ from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.fields import DeclaredField
 from designer.nodes.kind import NodeKind, Ports, Send
+from designer.nodes.payload import Payload
 from designer.nodes.review_request import TIMEOUT, Outcome, ReviewRequest, decision_in
 from designer.nodes.review_settings import (
     Groups,
@@ -107,7 +108,7 @@ async def run(settings: ReviewSettings, ctx: NodeContext) -> ReviewRequest:
         title=await ctx.evaluate(settings.title),
         instructions=await ctx.evaluate(settings.instructions),
         data=_shown(ctx.input, settings.show),
-        facts=await ctx.evaluate(settings.facts),
+        facts=Payload.of(await ctx.evaluate(settings.facts)).value,  # refuses what could not be stored
         outcomes=settings.outcomes,
         editable=settings.editable,
         fields=settings.fields,

@@ -61,11 +61,12 @@ function LoadedReview({ review, listHref, nextHref }: Exits & { review: Review }
   }, [id, revision]);
 
   function afterDeciding(choice: Choice, byKeyboard: boolean) {
+    if (!article.current) return; // they have moved on by themselves
     // A pointer stays on this review, so that a double click cannot land on the next one's button.
     if (byKeyboard && nextHref) {
       toast(`${choiceLabel(choice)}: ${review.title}`);
       navigate(nextHref);
-    } else article.current?.scrollIntoView();
+    } else article.current.scrollIntoView();
   }
 
   const answered = review.asks.filter(({ name }) => (review.answers[name] ?? null) !== null);

@@ -1,5 +1,5 @@
-import { useState } from "react";
-import { isObject, toJson, tryParseJson } from "../../api/json";
+import { create } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
 import type { TypedAnswers } from "../AskedFields";
 import { useMyId } from "../ReviewBadges";
 
@@ -12,20 +12,20 @@ export interface Draft {
 
 const BLANK: Draft = { edits: {}, answers: {}, comment: "" };
 
+const useDrafts = create(
+  persist((): Record<string, Draft | undefined> => ({}), {
+    name: "review-drafts",
+    storage: createJSONStorage(() => sessionStorage),
+  }),
+);
+
 /** A half-typed answer. It lasts as long as the tab, and signing out clears it. */
 export function useDraft(reviewId: string) {
-  const key = `review:${useMyId()}:${reviewId}`;
-  const [draft, setDraft] = useState<Draft>(() => {
-    const stored = tryParseJson(sessionStorage.getItem(key) ?? "");
-    return { ...BLANK, ...(isObject(stored) ? stored : {}) };
-  });
-  function change(part: Partial<Draft>) {
-    setDraft({ ...draft, ...part });
-    sessionStorage.setItem(key, toJson({ ...draft, ...part }));
-  }
-  function discard() {
-    setDraft(BLANK);
-    sessionStorage.removeItem(key);
-  }
-  return { draft, change, discard };
+  const key = `${useMyId()}/${reviewId}`;
+  return {
+    draft: useDrafts((drafts) => drafts[key] ?? BLANK),
+    change: (part: Partial<Draft>) =>
+      useDrafts.setState((drafts) => ({ [key]: { ...(drafts[key] ?? BLANK), ...part } })),
+    discard: () => useDrafts.setState({ [key]: undefined }),
+  };
 }
