@@ -21,6 +21,10 @@ from designer.nodes.review_settings import (
 )
 from designer.nodes.settings import Fields, Seconds, Settings, Text, default, require_distinct
 
+_DATA: dict[str, Json] = {"section": "What is shown and asked"}
+_RULES: dict[str, Json] = {"section": "Approval rules"}
+_TIME: dict[str, Json] = {"section": "If nobody answers"}
+
 
 class ReviewSettings(Settings):
     title: Text = default("Please review", title="Question", examples=["Refund {{ input.total }}?"])
@@ -36,26 +40,48 @@ class ReviewSettings(Settings):
     people: People = default([], title="Assign to people", description="With no groups and no people, any reviewer.")
     priority: PrioritySetting = default("normal", title="Priority")
     show: list[str] | None = Field(
-        None, title="Fields to show", description="When this is not set, the reviewer sees the whole input."
+        None,
+        title="Fields to show",
+        description="When this is not set, the reviewer sees the whole input.",
+        json_schema_extra=_DATA,
     )
     editable: list[str] | None = Field(
-        None, title="Editable fields", description="When this is not set, the reviewer may edit every field shown."
+        None,
+        title="Editable fields",
+        description="When this is not set, the reviewer may edit every field shown.",
+        json_schema_extra=_DATA,
     )
-    facts: Fields = default({}, title="Other facts", description="Shown too, but not editable and not passed on.")
+    facts: Fields = default(
+        {}, title="Other facts", description="Shown too, but not editable and not passed on.", json_schema_extra=_DATA
+    )
     fields: list[DeclaredField] = Field(
-        [], max_length=50, title="Extra fields", description="Asked of the reviewer, and added to the output."
+        [],
+        max_length=50,
+        title="Extra fields",
+        description="Asked of the reviewer, and added to the output.",
+        json_schema_extra=_DATA,
     )
     quorum: int = Field(
-        1, ge=1, le=50, title="People who must agree", description="An edit by one of them resets the others' votes."
+        1,
+        ge=1,
+        le=50,
+        title="People who must agree",
+        description="An edit by one of them resets the others' votes.",
+        json_schema_extra=_RULES,
     )
-    bar_starter: bool = Field(False, title="Bar whoever started the run")
-    allow_bulk: bool = Field(True, title="Allow bulk decisions")
+    bar_starter: bool = Field(False, title="Bar whoever started the run", json_schema_extra=_RULES)
+    allow_bulk: bool = Field(True, title="Allow bulk decisions", json_schema_extra=_RULES)
     deadline: Seconds | None = default(
-        None, title="Deadline", description="Then the input leaves by the timeout port or, with no edge, the run fails."
+        None,
+        title="Deadline",
+        description="Then the input leaves by the timeout port or, with no edge, the run fails.",
+        json_schema_extra=_TIME,
     )
-    remind_every: Seconds | None = default(None, title="Remind every")
-    escalate_after: Seconds | None = default(None, title="Escalate after")
-    escalate_to: Groups = default([], title="Escalate to", description="These groups may then decide too.")
+    remind_every: Seconds | None = default(None, title="Remind every", json_schema_extra=_TIME)
+    escalate_after: Seconds | None = default(None, title="Escalate after", json_schema_extra=_TIME)
+    escalate_to: Groups = default(
+        [], title="Escalate to", description="These groups may then decide too.", json_schema_extra=_TIME
+    )
 
     @field_validator("outcomes")
     @classmethod
