@@ -15,14 +15,13 @@ from designer.accounts import audit
 from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict
-from designer.runs import control, windows
+from designer.runs import control, transitions, windows
 from designer.runs.models import UNFINISHED, Run, RunStatus, Window
 from designer.triggers import pausing
 from designer.workflows.models import Workflow
 
 NONE: dict[str, Any] = {"paused": False, "concurrency": None}
 
-_ACTIONS = {"retry": (control.retry, "Retried"), "cancel": (control.cancel, "Cancelled")}
 _FILTERS = {"since": "created_at__gte", "until": "created_at__lt"}
 _MOST_PER_CALL = 500
 _SECONDS_PER_CALL = 2
@@ -61,6 +60,18 @@ def affected(action: str, as_of: datetime, **filters: Any) -> QuerySet[Run]:
     if action == "retry":
         return runs.filter(status=RunStatus.FAILED, finished_at__lte=as_of)
     return runs.filter(status__in=UNFINISHED, created_at__lte=as_of)
+
+
+def _retry_in_turn(run_id: UUID) -> None:
+    """Through the workflow's window, so that thousands obey its limit and leave room for interactive runs."""
+    with write_transaction():
+        run = transitions.lock_run(run_id)
+        if run.window is None:
+            Run.objects.filter(pk=run_id).update(window=windows.of_workflow(run.workflow_id))
+        control.retry(run_id)
+
+
+_ACTIONS = {"retry": (_retry_in_turn, "Retried"), "cancel": (control.cancel, "Cancelled")}
 
 
 def apply(action: str, runs: QuerySet[Run], by: User) -> int:

@@ -1,5 +1,7 @@
 """Sign-in by OpenID Connect, against a provider on loopback."""
 
+import time
+
 import pytest
 
 from tests.accounts.helpers import Browser, invitation, newcomer, unique
@@ -46,6 +48,8 @@ def test_an_invitation_is_accepted_and_the_identity_then_signs_in_until_deactiva
     first, second, third = Browser(server), Browser(server), Browser(server)
     assert go_through(first, invitation=invitation(server, "designer")) == "/"
     user = first.user
+    (session,) = [cookie for cookie in first.cookies.jar if cookie.name == "stepwell_session"]
+    assert session.expires > time.time() + 13 * 86_400
     assert (user["username"], user["role"]) == (provider.claims["preferred_username"], "designer")
     assert (user["email"], user["has_password"]) == ("sso@example.test", False)
     assert (go_through(second, next="/runs?status=failed"), second.user["id"]) == ("/runs?status=failed", user["id"])

@@ -1,11 +1,14 @@
 """The dashboard's figures, against the lists that they open."""
 
 import random
+import time
 from math import ceil
 
 import pytest
 
 from designer.dashboard import tallies
+from tests.nodes.helpers import connect_model
+from tests.runtime.scripted_model import ScriptedModel, says
 from tests.support.documents import approval, document, node, setting, switch, through
 from tests.support.processes import eventually
 from tests.support.remote import reply
@@ -66,14 +69,25 @@ def test_every_range_counts_what_the_list_of_runs_holds_before_and_after_folding
         assert len(stepwell.viewer.get("/api/runs/", params=filters).json()["results"]) == count
 
 
-def test_durations_and_the_slowest_node_follow_the_work(single):
-    slow = through(node("delay", seconds=0.5))
-    workflow = single.designer.publish(slow)
+def test_a_runs_duration_includes_its_waits_and_a_nodes_does_not(single, remote):
+    remote.routes["/"] = lambda _: time.sleep(0.5) or reply()
+    steps = {"pause": node("delay", seconds=1), "call": node("http", url=remote.url)}
+    workflow = single.designer.publish(document("start > pause > call > done", **steps))
     single.designer.until(single.designer.start(workflow), "succeeded")
     shown = figures(single, workflow)
-    assert shown["p50_seconds"] == shown["p95_seconds"] >= 0.5 * 0.95
-    means = [row["mean_seconds"] for row in shown["slowest_nodes"]]
-    assert (len(means), means) == (3, sorted(means, reverse=True))
+    assert shown["p50_seconds"] == shown["p95_seconds"] >= 1.5 * 0.95
+    slowest = shown["slowest_nodes"][0]
+    assert (slowest["node"], slowest["mean_seconds"] >= 0.5) == ("call", True)
+
+
+def test_tokens_add_up_by_workflow_and_model(single):
+    with ScriptedModel() as model:
+        model.script(says("One"), says("Two"))
+        workflow = single.designer.publish(through(node("agent", connection=connect_model(single, model), prompt="Hi")))
+        for _ in range(2):
+            single.designer.start(workflow)
+    (row,) = figures(single, workflow)["tokens"]
+    assert (row["workflow"], row["model"], row["input_tokens"], row["output_tokens"]) == (workflow, "small", 20, 10)
 
 
 def test_called_runs_count_for_their_workflow_and_items_only_as_node_visits(single):
@@ -160,6 +174,18 @@ def test_bulk_retry_takes_each_failure_once_and_bulk_cancel_spares_later_runs(st
     designer.expect(200, "POST", path, {"action": "cancel", "workflow": asking, "as_of": as_of})
     assert [designer.reload(run)["status"] for run in (early, late)] == ["cancelled", "waiting"]
     assert "workflw" in designer.expect(400, "POST", path, {"action": "cancel", "workflw": asking})["fields"]
+
+
+def test_bulk_retry_keeps_to_a_limit_that_was_set_after_the_runs_failed(stepwell, remote):
+    remote.script("/", reply(status=400))
+    workflow = stepwell.designer.publish(through(node("http", url=remote.url)))
+    runs, gate = [stepwell.designer.start(workflow) for _ in range(3)], remote.hold("/")
+    stepwell.designer.expect(200, "PATCH", f"/api/dashboard/workflows/{workflow}/", {"concurrency": 1})
+    stepwell.designer.expect(200, "POST", "/api/dashboard/bulk/", {"action": "retry", "workflow": workflow})
+    eventually(lambda: len(remote.calls) > 3)
+    assert present(figures(stepwell, workflow)["runs"]) == {"running": 1, "queued": 2}
+    gate.set()
+    assert {stepwell.designer.settle(run)["status"] for run in runs} == {"succeeded"}
 
 
 def test_a_concurrency_limit_queues_runs_until_it_is_lifted(stepwell, remote):

@@ -18,6 +18,7 @@ from designer.common.database import write_transaction
 from designer.common.errors import InvalidFields, Refusal
 
 _FLOW, _FAILURE = "oidc_flow", "oidc_failure"
+_STRANGERS_SESSION_SECONDS = 1800  # anyone can make one, so it must not stay for long
 
 
 def _session(user: User | None, status: int = 200) -> Response:
@@ -28,6 +29,7 @@ def _session(user: User | None, status: int = 200) -> Response:
 def sign_in(request: Request, user: User) -> Response:
     with write_transaction():
         auth.login(request._request, user)
+        request.session.set_expiry(None)
     return _session(user, 201)
 
 
@@ -99,6 +101,8 @@ class SingleSignOnView(APIView):
         }
         flow = oidc.begin()
         request.session[_FLOW] = {**flow, **purpose}
+        if not request.user.is_authenticated:
+            request.session.set_expiry(_STRANGERS_SESSION_SECONDS)
         return Response({"url": flow["url"]})
 
 

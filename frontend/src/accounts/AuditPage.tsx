@@ -67,7 +67,8 @@ export default function AuditPage() {
             </EmptyState>
           ) : (
             <>
-              <table className="table audit">
+              {/* oxlint-disable-next-line no-noninteractive-tabindex -- it has no links, and a keyboard must scroll it */}
+              <table className="table audit" tabIndex={0}>
                 <thead>
                   <tr>
                     <th>When</th>

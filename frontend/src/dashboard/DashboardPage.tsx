@@ -4,7 +4,7 @@ import { lazy, Suspense, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { useMay } from "../api/queries";
 import type { RunStatus } from "../api/types";
-import { Button, EmptyState, Loaded, Notice, Page, Segmented, STATUSES, StatusIcon } from "../ui";
+import { Button, EmptyState, Loaded, Notice, Page, plural, Segmented, STATUSES, StatusIcon } from "../ui";
 import { BulkDialog, type Bulk } from "./BulkDialog";
 import { duration, percent, total } from "./format";
 import { FailingNodes, SlowestNodes, Tokens } from "./Nodes";
@@ -83,6 +83,7 @@ const named = (status: RunStatus) => (
 
 function Headlines({ dashboard, scope }: Scoped) {
   const { runs, unfinished, reviews, since } = dashboard;
+  const failing = dashboard.workflows.filter((workflow) => workflow.runs.failed);
   const inRange = (status?: RunStatus) => runsLink({ ...scope, status, since });
   const inbox = useInboxLink();
   return (
@@ -102,7 +103,7 @@ function Headlines({ dashboard, scope }: Scoped) {
       <Figure
         label={named("failed")}
         value={runs.failed.toLocaleString()}
-        note={runs.failed ? "Can be retried" : "Nothing to retry"}
+        note={runs.failed ? `in ${plural(failing.length, "workflow")}` : "Nothing to retry"}
         href={inRange("failed")}
       />
       <Figure

@@ -14,7 +14,7 @@ const keyOf = ({ workflow, node }: Node) => `${workflow} ${node}`;
 function Named({ name, within, href }: { name: string; within: string; href: string }) {
   return (
     <Opens href={href}>
-      <strong>{name}</strong> <span className="muted">{within}</span>
+      <strong>{name}</strong> <span className="muted">in {within}</span>
     </Opens>
   );
 }

@@ -7,7 +7,8 @@ import { runsLink, type Dashboard, type Filters } from "./queries";
 
 type Stretch = Dashboard["series"][number];
 
-const STACK: RunStatus[] = ["succeeded", "failed", "cancelled", "waiting", "running", "queued"];
+// Failures stand on the axis, where bars are easiest to compare.
+const STACK: RunStatus[] = ["failed", "succeeded", "cancelled", "waiting", "running", "queued"];
 const HOUR = 3600;
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--muted)", fontSize: 11 } };
 const CLOCK: Intl.DateTimeFormatOptions = { hour: "numeric", minute: "2-digit" };

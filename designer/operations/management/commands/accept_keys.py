@@ -16,6 +16,6 @@ class Command(BaseCommand):
         keys.accept()
         audit.record(None, "encryption.keys_accepted", "", "Accepted the server's present keys.")
         self.stdout.write(
-            "The database now expects these keys. A new secret key signs everyone out; "
+            "The database now expects these keys. A new secret key signs everyone out and voids callback addresses; "
             "secrets that were stored with a lost encryption key must be entered again."
         )
