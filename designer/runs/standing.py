@@ -4,9 +4,8 @@ from collections.abc import Container, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from designer.common import jsontext
-from designer.common.jsontext import Json
 from designer.nodes.messages import Message
-from designer.nodes.pauses import Paused
+from designer.runs.models import ChildGroup
 from runtime import Ledger, fold_changes
 
 # What the workflow inside an agent or a Python node has stored before its first call has finished.
@@ -38,33 +37,39 @@ class Standing:
     def __init__(self, checkpoints: Iterable[str], visits_with_children: Container[int]) -> None:
         self._entries = fold_changes(map(jsontext.load, checkpoints))
         self._decode = Ledger().codec.decode
-        self.waiting_visits: set[int] = set()
+        self._waits: set[str] = set()
+        self._repeatable_visits: set[int] = set()
         # Entries that hold no work, only settings as they were evaluated; a new version must not inherit those.
         self.false_starts: list[str] = []
         self.places = tuple(dict.fromkeys(self._read(visits_with_children)))
 
+    def takes_up(self, group: ChildGroup) -> bool:
+        """Whether a retry goes on with its failed children. An agent that was told of a failure does not."""
+        return group.visit in self._repeatable_visits or str(group.wait_id) in self._waits
+
     def _read(self, visits_with_children: Container[int]) -> Iterator[Place]:
         inner = self._inner_keys()
         for key, entry in self._entries.items():
-            kind, _, number = key.partition(":")
+            kind, _, name = key.partition(":")
             if kind == "held":
                 yield Place("held", entry["target"], _origins(self._decode(entry["data"])))
             elif kind == "invocation" and "sent" in entry:
                 yield Place("done", entry["executor"], _origins(*(self._decode(data) for data, _ in entry["sent"])))
             elif kind == "request" or (kind == "invocation" and "answers" in entry):
-                progress = self._pause(entry).progress
-                self.waiting_visits.add(progress.visit)
+                wait_id, paused = (
+                    self._decode(entry["answers"]) if "answers" in entry else (name, self._decode(entry["data"]))
+                )
+                progress = paused.progress
+                self._waits.add(wait_id)
+                if progress.memo is None:
+                    self._repeatable_visits.add(progress.visit)
                 has_begun = self._has_inner_work(inner.get(progress.visit, []))
                 has_begun |= progress.memo is not None or progress.visit in visits_with_children
                 yield Place("waiting", entry["executor"], _origins(progress.message), has_begun)
             elif kind == "invocation":
                 data = self._decode(entry["data"])
                 messages = _origins(*data) if isinstance(data, list) else _origins(data)
-                yield Place("due", entry["executor"], messages, self._has_inner_work(inner.get(int(number), [])))
-
-    def _pause(self, entry: Json) -> Paused:
-        paused: Paused = self._decode(entry["answers"])[1] if "answers" in entry else self._decode(entry["data"])
-        return paused
+                yield Place("due", entry["executor"], messages, self._has_inner_work(inner.get(int(name), [])))
 
     def _inner_keys(self) -> dict[int, list[str]]:
         found: dict[int, list[str]] = {}

@@ -68,7 +68,7 @@ class _Upgrade:
             if not problems:
                 self._store(run, version_id, standing)
                 for group in groups[run.pk]:
-                    if group.visit in standing.waiting_visits:
+                    if standing.takes_up(group):
                         self._move_children(group, version_id, caller)
 
     def _move_children(self, group: ChildGroup, parents_version: UUID, caller: str | None) -> None:

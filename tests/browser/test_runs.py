@@ -1,15 +1,19 @@
 """The run view: watching, inspecting, stepping, retrying and cancelling."""
 
 import json
+import threading
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
 from tests.browser.gestures import button, centre, drag, expect_run, link, node
+from tests.nodes.helpers import connect_model
+from tests.runtime.scripted_model import ScriptedModel, says
 from tests.server.test_retry_on_newest import BROKEN, inside, republish
 from tests.server.test_runs import counting_to
 from tests.support import documents
+from tests.support.deployments import SingleProcess
 from tests.support.documents import document, setting, through
 from tests.support.remote import reply
 
@@ -85,8 +89,7 @@ def test_an_invocation_shows_its_attempts_and_its_data_in_each_form(visit, singl
     expect(section(page, "Earlier attempts")).to_contain_text("503")
     expect(section(page, "Input")).to_contain_text("id 7")
     output = section(page, "Output")
-    expect(output).not_to_contain_text("B-2")
-    output.locator("summary", has_text="2 fields").nth(1).click()
+    output.locator("summary", has_text="sku: <b>B-2</b>").click()
     expect(output).to_contain_text(f'"<b>B-2</b>"qty {2**60}')
     expect_accessible(page)
     page.get_by_role("radio", name="Table").click()
@@ -94,6 +97,48 @@ def test_an_invocation_shows_its_attempts_and_its_data_in_each_form(visit, singl
     expect_accessible(page)
     page.get_by_role("radio", name="JSON").click()
     assert json.loads(output.locator("pre").inner_text())["rows"] == rows
+
+
+def test_model_text_appears_as_it_is_written_and_tokens_and_logs_follow(visit, single):
+    with ScriptedModel() as model:
+        model.script(says("Dear customer, your refund is on its way.", gate=(gate := threading.Event())))
+        nodes = {
+            "check": documents.node("review"),
+            "write": named("Draft a reply", "agent", connection=connect_model(single, model), prompt="Reply"),
+            "count": named("Count words", "python", code="print('words:', len(input.split()))\ninput"),
+        }
+        run = single.designer.run(document("start > check:approve > write > count > done", **nodes))
+        page = watch(visit, run)
+        expect_status(page, check="waiting")
+        single.reviewer.decide(single.reviewer.reviews(run)[0])
+        expect(page.get_by_role("log", name="Text from Draft a reply")).to_have_text("Dear", timeout=60_000)
+        page.emulate_media(color_scheme="light")  # SHOT
+        node(page, "write").click()
+        expect(page.get_by_role("log")).to_have_text("Dear")
+        expect_accessible(page)
+        gate.set()
+        expect(section(page, "Output")).to_contain_text("on its way")
+    expect(section(page, "Tokens")).to_contain_text("small · 1 call10 tokens in, 5 out")
+    node(page, "count").click()
+    expect(section(page, "Log")).to_contain_text("words: 8")
+    button(page, "Back to the run").click()
+    expect(panel(page)).to_contain_text("10 tokens in, 5 out")
+
+
+def test_the_steps_of_a_python_workflow_are_listed_across_a_retry(new_page, tmp_path):
+    with SingleProcess(tmp_path, STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module") as operated:
+        (kind,) = [each for each in operated.designer.read("/api/node-kinds/") if each["name"].endswith("ship")]
+        run = operated.designer.run(through(documents.node(kind["name"])), str(tmp_path / "diary"))
+        page = new_page(operated.url, extra_http_headers={"Authorization": f"Bearer {operated.designer.token}"})
+        page.goto(f"/runs/{run['id']}")
+        node(page, "step").click()
+        steps = section(page, "Steps").get_by_role("listitem")
+        expect(steps).to_contain_text(["check_stock", "The warehouse is away"])
+        expect_accessible(page)
+        (tmp_path / "diary.mended").touch()
+        button(page, "Retry").click()
+        expect(steps).to_contain_text(["check_stock", "flaky", "sent"])
+        expect(steps).to_have_count(3)
 
 
 def test_a_large_value_is_fetched_only_when_asked_for_and_shown_in_part(visit, single):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.nodes.helpers import connect_model
+from tests.runtime.scripted_model import ScriptedModel, calls, fails, says
 from tests.support.documents import document, node, setting, switch, through
 from tests.support.remote import reply
 
@@ -201,3 +203,26 @@ def test_a_sub_workflow_moves_to_its_own_newest_version(stepwell, remote):
     assert retry(client, child, 409)["run"] == run["id"]
     retry(client, run)
     assert (client.until(run, "succeeded")["outputs"], len(remote.calls)) == ([{"ok": True, "x": 1}], 1)
+
+
+def test_an_agent_that_had_finished_no_call_starts_over_with_its_new_settings(single):
+    with ScriptedModel() as model:
+        connection = connect_model(single, model)
+        model.script(fails(404, "No such model"), says("Hello"))
+        run = failed_run(single.designer, through(node("agent", connection=connection, model="smal", prompt="Hi")))
+        republish(single.designer, run["workflow"], through(node("agent", connection=connection, prompt="Hey")))
+        assert retry(single.designer, run)["outputs"] == ["Hello"]
+        assert (model.requests[1]["model"], model.requests[1]["messages"][-1]["content"]) == ("small", "Hey")
+
+
+def test_an_agent_that_has_used_a_tool_goes_on_only_with_the_same_settings(single, remote):
+    client = single.designer
+    tool = client.publish({**through(node("http", method="POST", url=remote.url)), "name": "Pay"})
+    with ScriptedModel() as model:
+        config = {"connection": connect_model(single, model), "workflow_tools": [{"workflow": tool}]}
+        model.script(lambda request: calls((request["tools"][0]["function"]["name"], {})), fails(400), says("Paid"))
+        run = failed_run(client, through(node("agent", **config, prompt="Pay")))
+        republish(client, run["workflow"], through(node("agent", **config, prompt="Do not pay")))
+        assert "changed: prompt" in retry(client, run, 409)["detail"]
+        republish(client, run["workflow"], through(node("agent", **config, prompt="Pay", retries=5)))
+        assert (retry(client, run)["outputs"], len(remote.calls), len(model.requests)) == (["Paid"], 1, 3)

@@ -55,11 +55,18 @@ function Branch({ name, value, depth, mayOpen }: BranchProps) {
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {label} <span className="muted">{counted(size, Array.isArray(value) ? "item" : "field")}</span>
+        {label} <span className="muted">{Array.isArray(value) ? counted(size, "item") : !isOpen && glimpse(value)}</span>
       </summary>
       {isOpen && <DataTree value={value} depth={depth + 1} />}
     </details>
   );
+}
+
+/** Enough of a closed object to tell it from its neighbours in a list. */
+function glimpse(value: unknown): string {
+  const brief = (item: unknown) => (typeof item === "object" && item ? "…" : asText(item).slice(0, 40));
+  const fields = entriesOf(value).slice(0, 4);
+  return fields.map(([name, item]) => `${String(name).slice(0, 40)}: ${brief(item)}`).join(", ");
 }
 
 function Leaf({ value }: { value: unknown }) {

@@ -65,6 +65,8 @@ export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
     return { nodes: new Map([...nodes, ...holding]), edges };
   }, [visits, joins, document]);
 
+  const hasMoved = useMemo(() => progress.events.some(({ type }) => type === "version_changed"), [progress.events]);
+
   function nodePanel(id: string, key: string | undefined) {
     const own = visits.filter(({ node }) => node === id);
     const holding = joins.filter(({ node }) => node === id);
@@ -121,6 +123,9 @@ export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
           <p className="past-notice row">
             <History /> As it was after superstep {past.number}
           </p>
+        )}
+        {hasMoved && !selected && (
+          <p className="muted">This run began on an earlier version. The canvas shows the one that it was retried on.</p>
         )}
         {selected ? (
           nodePanel(selected.node, selected.key)

@@ -2,10 +2,10 @@ import "./runs.css";
 import { ArrowLeft, ChevronLeft, ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { DEFAULT_PORT } from "../graph/nodes";
-import { Badge, formatDuration, IconButton, Notice, StatusBadge } from "../ui";
+import { Badge, IconButton, Notice, StatusBadge } from "../ui";
 import { ChildRuns } from "./ChildRuns";
 import { LongText } from "./DataTree";
-import { formatMoment } from "./describe";
+import { formatMoment, formatSpan } from "./describe";
 import { Data, EventData, FormSwitch } from "./EventData";
 import { detail, type Visit } from "./progress";
 import { Streamed, VisitHistory } from "./VisitHistory";
@@ -68,7 +68,7 @@ export function VisitDetails({ runId, visit }: { runId: string; visit: Visit }) 
     <>
       <p className="muted">
         Began {formatMoment(input.at * 1000)}
-        {endedAt !== undefined && ` · took ${formatDuration(endedAt - input.at)}`}
+        {endedAt !== undefined && ` · took ${formatSpan(endedAt - input.at)}`}
       </p>
       {error && (
         <Notice tone="danger">

@@ -1,11 +1,12 @@
 import { useEffect, useMemo, useRef, useState } from "react";
-import { formatDuration, STATUSES, StatusIcon } from "../ui";
-import { titleIn, type Titles } from "./describe";
+import { STATUSES, StatusIcon } from "../ui";
+import { formatSpan, titleIn, type Titles } from "./describe";
 import type { Stint, Superstep } from "./progress";
 
 const ROW_HEIGHT = 26; // as in timeline.css
 const ROWS_DRAWN = 40;
 const ROWS_ABOVE = 10;
+const SHORTEST_AXIS = 0.02; // seconds; a shorter one would draw the clock's rounding as bars
 
 export interface TimelineProps {
   supersteps: readonly Superstep[];
@@ -34,7 +35,7 @@ function rowsOf(supersteps: readonly Superstep[], now: number) {
     for (const stint of stints) rows.push({ index, superstep, stint, isFirst: stint === stints[0], offset });
     offset += Math.max((superstep.to ?? now) - superstep.from, 0);
   }
-  return { rows, total: offset || 1 };
+  return { rows, total: Math.max(offset, SHORTEST_AXIS) };
 }
 
 function useNow(isTicking: boolean) {
@@ -97,7 +98,7 @@ export function TimelineRows({ supersteps, titles, at, onScrub, selectedKey, onS
                   <span>
                     {supersteps[index - 1]?.number === number ? "Again" : "Superstep"} {number}
                   </span>
-                  <span>{formatDuration(Math.max(to - from, 0))}</span>
+                  <span>{formatSpan(to - from)}</span>
                 </button>
               ) : (
                 <span />
@@ -116,7 +117,7 @@ export function TimelineRows({ supersteps, titles, at, onScrub, selectedKey, onS
                   <span className="truncate">
                     {titleIn(titles, stint.node)}
                     {stint.waitedSince !== undefined && (
-                      <span className="muted"> after {formatDuration(stint.from - stint.waitedSince)} of waiting</span>
+                      <span className="muted"> after {formatSpan(stint.from - stint.waitedSince)} of waiting</span>
                     )}
                   </span>
                   <span className="timeline-track">
@@ -125,7 +126,7 @@ export function TimelineRows({ supersteps, titles, at, onScrub, selectedKey, onS
                       style={{ left: share(offset + stint.from - from), width: share(seconds) }}
                     />
                   </span>
-                  <span className="muted">{formatDuration(seconds)}</span>
+                  <span className="muted">{formatSpan(seconds)}</span>
                 </button>
               )}
             </li>

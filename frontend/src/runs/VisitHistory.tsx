@@ -2,7 +2,7 @@ import { useEffect, useRef, useState, type ReactNode } from "react";
 import { asText } from "../api/json";
 import { Button, formatDuration, StatusIcon } from "../ui";
 import { LongText } from "./DataTree";
-import { counted, formatTokens } from "./describe";
+import { counted, formatSpan, formatTokens } from "./describe";
 import { earlierAttempts, isOfStep, stepsOf, usageOf } from "./history";
 import { detail, type Visit } from "./progress";
 
@@ -31,7 +31,7 @@ export function VisitHistory({ visit }: { visit: Visit }) {
             <div className="row">
               <StatusIcon status={status} />
               <span className="grow truncate">{name}</span>
-              {to !== undefined && <span className="muted">{formatDuration(to - from)}</span>}
+              {to !== undefined && <span className="muted">{formatSpan(to - from)}</span>}
             </div>
             {notes.length > 0 && (
               <pre className="muted">
@@ -44,7 +44,7 @@ export function VisitHistory({ visit }: { visit: Visit }) {
       <Listing title="Log" items={logs}>
         {(event) => (
           <pre className="log-line">
-            <span className="muted">+{formatDuration(event.at - visit.input.at)}</span>
+            <span className="muted">{formatSpan(event.at - visit.input.at)}</span>
             <LongText text={detail(event, "text") ?? `${event.type}: ${asText(event.data)}`} />
           </pre>
         )}

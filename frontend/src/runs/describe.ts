@@ -43,3 +43,6 @@ export function namesOf(titles: Titles, ids: string[]): string {
   if (ids.length > MOST_NAMED) names.push(`${ids.length - MOST_NAMED} more`);
   return new Intl.ListFormat("en").format(names);
 }
+
+/** Events are timed to a tenth of a millisecond, so two may be no time apart. */
+export const formatSpan = (seconds: number) => formatDuration(Math.max(seconds, 0.0001));
