@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.accessibility import expect_accessible
 from tests.browser.gestures import button, centre, drag, expect_run, link, node
 from tests.nodes.helpers import connect_model
-from tests.runtime.scripted_model import ScriptedModel, says
+from tests.runtime.scripted_model import ScriptedModel, calls, says
 from tests.server.test_retry_on_newest import BROKEN, inside, republish
 from tests.server.test_runs import counting_to
 from tests.support import documents
@@ -112,7 +112,6 @@ def test_model_text_appears_as_it_is_written_and_tokens_and_logs_follow(visit, s
         expect_status(page, check="waiting")
         single.reviewer.decide(single.reviewer.reviews(run)[0])
         expect(page.get_by_role("log", name="Text from Draft a reply")).to_have_text("Dear", timeout=60_000)
-        page.emulate_media(color_scheme="light")  # SHOT
         node(page, "write").click()
         expect(page.get_by_role("log")).to_have_text("Dear")
         expect_accessible(page)
@@ -123,6 +122,24 @@ def test_model_text_appears_as_it_is_written_and_tokens_and_logs_follow(visit, s
     expect(section(page, "Log")).to_contain_text("words: 8")
     button(page, "Back to the run").click()
     expect(panel(page)).to_contain_text("10 tokens in, 5 out")
+
+
+def test_an_agent_shows_as_running_again_once_its_wait_is_answered(visit, single):
+    tool = single.designer.publish({**documents.approval(), "name": "Ask"})
+    with ScriptedModel() as model:
+        gate = threading.Event()
+        model.script(lambda asked: calls((asked["tools"][0]["function"]["name"], {})), says("All done", gate=gate))
+        config = {"connection": connect_model(single, model), "prompt": "Ask", "workflow_tools": [{"workflow": tool}]}
+        run = single.designer.run(through(documents.node("agent", **config)))
+        page = watch(visit, run)
+        expect(panel(page)).to_contain_text("Waiting for 1 child run at Agent1 waiting")
+        (child,) = single.designer.read(f"/api/runs/?parent={run['id']}")["results"]
+        single.reviewer.decide(single.reviewer.reviews(child)[0])
+        expect(page.get_by_role("log")).to_have_text("All")
+        expect_status(page, step="running")
+        expect(panel(page)).not_to_contain_text("Waiting for")
+        gate.set()
+        expect_run(page, "Succeeded")
 
 
 def test_the_steps_of_a_python_workflow_are_listed_across_a_retry(new_page, tmp_path):

@@ -55,7 +55,8 @@ function Branch({ name, value, depth, mayOpen }: BranchProps) {
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {label} <span className="muted">{Array.isArray(value) ? counted(size, "item") : !isOpen && glimpse(value)}</span>
+        {label}{" "}
+        <span className="muted">{Array.isArray(value) ? counted(size, "item") : !isOpen && glimpse(value)}</span>
       </summary>
       {isOpen && <DataTree value={value} depth={depth + 1} />}
     </details>

@@ -12,7 +12,7 @@ import { heldJoins } from "./joins";
 import { runMarks } from "./marks";
 import { NodeVisits } from "./NodeVisits";
 import { Pending } from "./Pending";
-import { hasStopped, rewind, visitKey, visitsOf, type Progress } from "./progress";
+import { detail, hasStopped, rewind, visitKey, visitsOf, type Progress, type Visit } from "./progress";
 import { RunOverview } from "./RunOverview";
 import { Timeline } from "./Timeline";
 
@@ -29,6 +29,18 @@ function titlesOf({ nodes }: WorkflowDocument, kinds: Kinds): Titles {
   const counts = new Map<string, number>();
   for (const [, title] of named) counts.set(title, (counts.get(title) ?? 0) + 1);
   return new Map(named.map(([id, title]) => [id, counts.get(title) === 1 ? title : `${title} (${id})`]));
+}
+
+/** An answer makes no event, so a node that works on after one would seem to be waiting still. */
+function withAnswers(visits: Visit[], run: Schemas["RunOutline"]): Visit[] {
+  if (run.status !== "running") return visits;
+  const open = new Set<unknown>(run.open_waits.map(({ id }) => id));
+  const isAnswered = ({ status, wait, history }: Visit) =>
+    status === "waiting" &&
+    wait &&
+    wait.seq <= run.last_seq &&
+    !history.some((event) => open.has(detail(event, "wait")));
+  return visits.map((visit) => (isAnswered(visit) ? { ...visit, status: "running" } : visit));
 }
 
 /** The address may name a node and a visit to begin with, as the link from a child run does. */
@@ -53,7 +65,7 @@ export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
   const past = progress.supersteps[useDeferredValue(at) ?? -1];
   const pastSeq = past?.lastSeq;
   const shown = useMemo(() => (pastSeq ? rewind(progress, pastSeq) : progress), [progress, pastSeq]);
-  const visits = useMemo(() => visitsOf(shown), [shown]);
+  const visits = useMemo(() => (pastSeq ? visitsOf(shown) : withAnswers(visitsOf(shown), run)), [shown, pastSeq, run]);
   const titles = useMemo(() => titlesOf(document, kinds), [document, kinds]);
   const joins = useMemo(() => {
     const ids = document.nodes.filter((node) => kinds.get(node.kind)?.inlet === "join").map(({ id }) => id);
@@ -125,7 +137,9 @@ export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
           </p>
         )}
         {hasMoved && !selected && (
-          <p className="muted">This run began on an earlier version. The canvas shows the one that it was retried on.</p>
+          <p className="muted">
+            This run began on an earlier version. The canvas shows the one that it was retried on.
+          </p>
         )}
         {selected ? (
           nodePanel(selected.node, selected.key)

@@ -33,11 +33,7 @@ export function VisitHistory({ visit }: { visit: Visit }) {
               <span className="grow truncate">{name}</span>
               {to !== undefined && <span className="muted">{formatSpan(to - from)}</span>}
             </div>
-            {notes.length > 0 && (
-              <pre className="muted">
-                <LongText text={notes.join("\n")} />
-              </pre>
-            )}
+            {notes.length > 0 && <StepNote text={notes.join("\n").trimEnd()} />}
           </>
         )}
       </Listing>
@@ -58,6 +54,17 @@ export function VisitHistory({ visit }: { visit: Visit }) {
         )}
       </Listing>
     </>
+  );
+}
+
+/** A traceback is folded up behind its last line. */
+function StepNote({ text }: { text: string }) {
+  if (!text.includes("\n")) return <pre className="muted data-text">{text}</pre>;
+  return (
+    <details className="step-note muted">
+      <summary>{text.slice(text.lastIndexOf("\n") + 1)}</summary>
+      <pre className="data-text">{text}</pre>
+    </details>
   );
 }
 

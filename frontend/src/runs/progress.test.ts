@@ -10,7 +10,9 @@ const numbered = (after: number, events: Told[]): RunEvent[] =>
   events.map((event, index) => ({ node: null, data: null, seq: after + index + 1, at: after + index + 1, ...event }));
 const then = (before: Progress, ...events: Told[]) => advance(before, numbered(before.seq, events));
 
-const of = (node: string, visit: number) => (type: string, data: unknown = null) => ({ type, node, visit, data });
+const of =
+  (node: string, visit: number) =>
+  (type: string, data: unknown = null) => ({ type, node, visit, data });
 const check = of("check", 1);
 const status = (value: string) => ({ type: "status", data: { status: value } });
 const began = (superstep: number) => ({ type: "superstep_started", superstep });
@@ -55,7 +57,10 @@ test("a node that leaves by its error port shows as failed", () => {
 
 test("streamed text grows, starts afresh with an attempt, and is not taken after the end", () => {
   const say = (before: Progress, ...texts: string[]) =>
-    withDeltas(before, texts.map((text) => ({ node: "check", visit: 1, text })));
+    withDeltas(
+      before,
+      texts.map((text) => ({ node: "check", visit: 1, text })),
+    );
   const writing = say(running, "Hel", "lo");
   expect(only(writing).streamed).toBe("Hello");
   expect(only(say(then(writing, check("executor_retrying")), "Hi")).streamed).toBe("Hi");
@@ -63,7 +68,8 @@ test("streamed text grows, starts afresh with an attempt, and is not taken after
 });
 
 test("a step that a replay bypasses is listed once", () => {
-  const log = (step: string, state: string, note = "") => check("log", { step, state, text: `${step} ${state}${note}` });
+  const log = (step: string, state: string, note = "") =>
+    check("log", { step, state, text: `${step} ${state}${note}` });
   const first = [log("load", "started"), log("load", "finished", ": 3 rows"), check("request_info")];
   const steps = stepsOf(only(then(running, ...first, log("load", "bypassed"), log("save", "started"))));
   expect(steps).toMatchObject([
@@ -77,7 +83,8 @@ test("a join awaits only the inlets that something can still reach, and holds no
     const [from = "", to = ""] = pair.split(" ");
     return { from, to };
   });
-  const joins = (progress: Progress) => heldJoins(progress, { nodes: [], edges } as WorkflowDocument, new Set(["both"]));
+  const joins = (progress: Progress) =>
+    heldJoins(progress, { nodes: [], edges } as WorkflowDocument, new Set(["both"]));
   const holding = then(running, check("request_info"), ...passes("a", 2), BARRIER);
   expect(joins(holding)).toEqual([{ node: "both", has: ["a"], awaits: ["b"] }]);
   const answered = then(holding, began(2), { ...check("executor_completed"), port: "out" }, BARRIER);

@@ -2,8 +2,6 @@
 import { isObject } from "../api/json";
 import type { RunEvent, RunStatus } from "../api/types";
 
-export { runMarks } from "./marks";
-
 export interface Visit {
   key: string;
   node: string;

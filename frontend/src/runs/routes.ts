@@ -1,6 +1,7 @@
 import { Activity } from "lucide-react";
 import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { RunRoute } from "./RunRoute";
 
 export const routes: AppRoute[] = [
   {
@@ -9,5 +10,5 @@ export const routes: AppRoute[] = [
     page: lazy(() => import("./RunsPage")),
     navigation: { href: "/runs", label: "Runs", icon: Activity },
   },
-  { path: "/runs/:id", needs: "observe", page: lazy(() => import("./RunPage")), wide: true },
+  { path: "/runs/:id", needs: "observe", page: RunRoute, wide: true },
 ];

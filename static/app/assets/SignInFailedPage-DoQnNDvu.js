@@ -1,1 +1,0 @@
-import{tn as e,u as n}from"./main-Dk9yOXtQ.js";import{t}from"./Door-Chbzz_k3.js";import{i}from"./queries-yF-OeLlX.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};
