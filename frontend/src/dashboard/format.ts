@@ -1,5 +1,5 @@
 import type { Schemas } from "../api/types";
-import { formatDuration } from "../ui";
+import { formatDuration } from "../ui/format";
 
 const NOTHING = "–";
 
