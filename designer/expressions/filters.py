@@ -168,7 +168,11 @@ def _selecting(keep: bool) -> Callable[..., Any]:
 
 
 def _from_json(scope: Scope, value: Any) -> Any:
-    scope.reserve(len(_text(value)))
+    # An empty list is two bytes of text and sixty of memory.
+    containers = _text(value).count("[") + value.count("{")
+    if containers > MAX_ITEMS:
+        raise ExpressionError(f"that would make more than {MAX_ITEMS:,} items.")
+    scope.reserve(len(value))
     return jsontext.parse_untrusted(value)
 
 

@@ -54,7 +54,7 @@ def _loops(depth, over, body=""):
         ("{{ input.text | replace('x', 'a b c d e ') | title }}", "larger than 10 MB"),
         (
             "{{ [" + "('[' ~ input.text | replace('x', '[],{},[],') ~ '0]') | fromjson | length, " * 9 + "] }}",
-            "The expression",
+            "more than 1,000,000 items",
         ),
         ("{{ input.text" + " | upper | lower" * 100 + " }}", "50 MB of values in all"),
     ],

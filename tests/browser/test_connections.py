@@ -1,0 +1,81 @@
+from playwright.sync_api import expect
+
+from tests.browser.gestures import button, expect_run, expect_saved, link, node
+from tests.nodes.servers import Shop
+from tests.support import documents
+from tests.support.deployments import PASSWORD, SingleProcess
+
+
+def test_a_connection_is_added_tested_and_moved_only_with_its_secret(visit, remote):
+    page = visit("admin", "/connections")
+    button(page, "New connection").click()
+    page.get_by_role("radio", name="HTTP").click()
+    page.get_by_label("Name", exact=True).fill("Warehouse")
+    page.get_by_label("Address").fill(remote.url)
+    page.get_by_label("Secret", exact=True).fill("short")
+    button(page, "Save").click()
+    expect(page.get_by_text("at least 8 characters")).to_be_visible()
+    page.get_by_label("Secret", exact=True).fill("long enough")
+    button(page, "Save").click()
+    row = page.get_by_role("listitem", name="Warehouse")
+    button(row, "Test").click()
+    expect(row.get_by_text("The server answered 200 OK.")).to_be_visible()
+    assert remote.calls[0].headers["Authorization"] == "Bearer long enough"
+    button(row, "Edit Warehouse").click()
+    expect(page.get_by_label("Secret", exact=True)).to_have_value("")
+    page.get_by_label("Address").fill(remote.url.replace("http:", "https:"))
+    button(page, "Save").click()
+    expect(page.get_by_text("Enter the secret again")).to_be_visible()
+    button(page, "Cancel").click()
+    button(row, "Delete Warehouse").click()
+    button(page, "Delete").click()
+    expect(row).to_have_count(0)
+
+
+def test_an_mcp_tool_is_picked_and_filled_in_without_leaving_the_editor(visit, single):
+    workflow = single.designer.create(documents.through(documents.node("mcp")))
+    with Shop() as shop:
+        page = visit("designer", f"/workflows/{workflow}")
+        node(page, "step").click()
+        button(page, "New connection").click()
+        dialog = page.get_by_role("dialog")
+        dialog.get_by_label("Name", exact=True).fill("Shop")
+        dialog.get_by_label("Address").fill(shop.url)
+        button(dialog, "Save").click()
+        page.get_by_label("Tool", exact=True).select_option("find_order")
+        expect(page.get_by_text("Look up an order.")).to_be_visible()
+        page.get_by_label("Number", exact=True).fill("7")
+        page.get_by_label("Detail (optional)").select_option(label="full")
+        expect_saved(page)
+        config = single.designer.read(f"/api/workflows/{workflow}/")["document"]["nodes"][1]["config"]
+        assert config["arguments"] == {"number": 7, "detail": "full"}
+        assert single.designer.start(workflow, test=True)["outputs"] == [{"number": 7, "total": 40}]
+
+
+def test_a_python_workflow_is_started_survives_a_kill_and_is_answered_in_the_inbox(new_page, tmp_path):
+    diary = tmp_path / "diary"
+    with SingleProcess(tmp_path, STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module") as server:
+        page = new_page(server.url)
+        page.goto("/workflows")
+        page.get_by_label("Username").fill("designer")
+        page.get_by_label("Password").fill(PASSWORD)
+        button(page, "Sign in").click()
+        link(page, "Quote").click()
+        button(page, "Run").click()
+        page.get_by_label("Diary").fill(str(diary))
+        page.get_by_label("Amount").fill("50")
+        page.get_by_label("Amount").press("Enter")
+        expect_run(page, "Waiting")
+        run_page = page.url
+        server.kill()
+        server.start()
+        page.goto("/inbox")
+        page.get_by_text("Which terms?").first.click()
+        page.get_by_label("Discount").fill("10")
+        page.get_by_label("Due").fill("2027-03-01")
+        page.get_by_role("button", name="Submit").click()
+        (run,) = server.designer.read("/api/runs/")["results"]
+        assert server.designer.until(run, "succeeded")["outputs"][0]["total"] == 90
+        page.goto(run_page)
+        expect_run(page, "Succeeded")
+        assert diary.read_text().split() == ["check_stock", "price"]
