@@ -1,13 +1,18 @@
 """Give each of the operator's Python workflows a published workflow, so that it is started like any other."""
 
+import logging
+
 from designer.accounts.models import Role, User
 from designer.catalog.discovery import Found
 from designer.catalog.models import PythonWorkflow
 from designer.catalog.python_nodes import input_shapes
 from designer.common.database import write_transaction
+from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.runs import sweep
 from designer.workflows import drafts
+
+logger = logging.getLogger(__name__)
 
 unlisted: list[Found] = []
 
@@ -52,6 +57,9 @@ def list_python_workflows() -> float:
         designers = User.objects.filter(is_active=True, role__in=(Role.ADMIN, Role.DESIGNER))
         if (owner := designers.order_by("role", "pk").first()) is not None:
             while unlisted:
-                _list(unlisted[-1], owner)
+                try:
+                    _list(unlisted[-1], owner)
+                except Refusal as refusal:  # trying again would not help, and it is still in the palette
+                    logger.warning("No workflow could be made for %s: %s", unlisted[-1].kind, refusal)
                 unlisted.pop()
     return sweep.INTERVAL

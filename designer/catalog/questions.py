@@ -9,8 +9,7 @@ from designer.common.errors import field_errors
 from designer.common.jsontext import Json
 from designer.expressions import as_text
 from designer.nodes import schemas
-from designer.nodes.errors import NodeError
-from designer.nodes.inner import as_json
+from designer.nodes.inner import as_json, decided
 from designer.nodes.payload import Payload
 from designer.nodes.review_request import ReviewRequest, literal
 
@@ -66,9 +65,7 @@ class Form:
         )
 
     def response(self, answer: Json) -> Any:
-        if "error" in answer:
-            raise NodeError(answer["error"])
-        decision = answer["decision"]
+        decision = decided(answer)
         if self._buttons:
             return self._shape.read(self._buttons[decision["outcome"]])
         return self._shape.read(decision["fields"] if self._shape.fields else decision["fields"][_ANSWER])

@@ -30,7 +30,7 @@ Address = Annotated[Line, AfterValidator(_checked_address)]
 
 
 class Config(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     noun: ClassVar[str]
 
     def destinations(self) -> set[str]:

@@ -15,7 +15,7 @@ from designer.connections.outbound import OutboundError
 from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.schemas import schema_from
-from designer.nodes.settings import McpConnection, Settings, WorkflowId
+from designer.nodes.settings import McpConnection, NeedsConnection, Settings, WorkflowId
 from runtime import Tool, get_call_number, get_run_context
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ T = TypeVar("T")
 Described = dict[str, Any]
 
 
-class McpTool(Settings):
+class McpTool(NeedsConnection):
     model_config = ConfigDict(json_schema_extra={"widget": "agent-mcp-tool"})
 
     connection: McpConnection = Field(title="MCP connection")

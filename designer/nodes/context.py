@@ -191,4 +191,4 @@ class NodeContext:
         self.report("usage", {"model": model, "input_tokens": input_tokens, "output_tokens": output_tokens})
 
     def stream(self, text: str) -> None:
-        self.services.stream(self.node_id, text)
+        self.services.stream(self.node_id, storable_text(text, _MAX_LOG_LENGTH))

@@ -74,6 +74,13 @@ def as_json(value: Any) -> Json:
     return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
 
 
+def decided(answer: Json) -> Json:
+    """The decision in a review's answer. Unlike `decision_in`, a failure keeps the visit, and Retry asks again."""
+    if "error" in answer:
+        raise NodeError(answer["error"])
+    return answer["decision"]
+
+
 class _Host:
     def __init__(self, ctx: NodeContext, guest: Guest, answer: Json) -> None:
         self.ledger = Ledger(_stored(ctx))

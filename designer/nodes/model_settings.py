@@ -8,12 +8,12 @@ from designer.connections.chat import Chat
 from designer.connections.kinds import ModelConfig
 from designer.nodes.attempts import AttemptSettings
 from designer.nodes.context import NodeContext
-from designer.nodes.settings import ModelConnection
+from designer.nodes.settings import ModelConnection, NeedsConnection
 
 _TUNING: dict[str, Any] = {"section": "Model options"}
 
 
-class ModelSettings(AttemptSettings):
+class ModelSettings(AttemptSettings, NeedsConnection):
     connection: ModelConnection = Field(title="Model connection")
     model: str = Field(
         "", max_length=200, title="Model", description="Instead of the connection's own.", json_schema_extra=_TUNING

@@ -1,6 +1,7 @@
 """Declared fields to and from JSON Schema, which is how models and Python types describe values."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -57,10 +58,8 @@ def field_from(name: str, schema: Schema, required: bool) -> DeclaredField:
         "help": " ".join(filter(None, [schema.get("description"), usual]))[:500],
     }
     if kind == "text" and (choices := schema.get("enum")):
-        try:
+        with suppress(ValidationError):  # too many, or alike but for their case
             return DeclaredField.model_validate({**field, "type": "choice", "choices": choices})
-        except ValidationError:  # too many, or alike but for their case
-            pass
     return DeclaredField.model_validate(field)
 
 

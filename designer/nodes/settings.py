@@ -15,6 +15,8 @@ from pydantic import (
     StringConstraints,
     ValidationInfo,
     WithJsonSchema,
+    WrapValidator,
+    model_validator,
 )
 
 from designer import expressions
@@ -80,13 +82,26 @@ def _widget(name: str, **schema: Any) -> WithJsonSchema:
     return WithJsonSchema({**schema, "widget": name})
 
 
-def _usable(kind: str) -> AfterValidator:
-    def note(id: UUID, info: ValidationInfo) -> UUID:
+class NeedsConnection(Settings):
+    """So that a missing `connection` is told as which kind to choose."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ask_for_one(cls, given: Any) -> Any:
+        return {"connection": None, **given} if isinstance(given, dict) else given
+
+
+def _usable(kind: str) -> WrapValidator:
+    def note(given: Any, read: Callable[[Any], UUID], info: ValidationInfo) -> UUID:
+        if given is None:
+            noun = CONFIGS[kind].noun
+            raise ValueError(f"Choose {noun[0].lower()}{noun[1:]}.")
+        id = read(given)
         if info.context is not None:
             info.context.checks.append((info.field_name, partial(problem_with, id, kind)))
         return id
 
-    return AfterValidator(note)
+    return WrapValidator(note)
 
 
 def _connection_picker(kind: str) -> WithJsonSchema:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from designer.common.jsontext import Json
-from designer.nodes.errors import NodeError
+from designer.nodes.inner import decided
 from designer.nodes.review_request import ReviewRequest
 from runtime import Content, ToolApproval
 
@@ -23,7 +23,5 @@ def review_of(call: Content, groups: Sequence[str] = (), people: Sequence[str] =
 
 
 def approval_in(answer: Json) -> ToolApproval:
-    if "error" in answer:
-        raise NodeError(answer["error"])
-    decision = answer["decision"]
+    decision = decided(answer)
     return ToolApproval(decision["outcome"] == _APPROVE, answer.get("data"), decision["comment"] or None)

@@ -75,6 +75,26 @@ async def ship(diary: str) -> str:
 
 
 @step
+async def wait_for_lorry(diary: str) -> None:
+    while not await asyncio.to_thread(Path(f"{diary}.arrived").exists):  # noqa: ASYNC110
+        await asyncio.sleep(0.02)
+
+
+@workflow
+async def load_lorry(diary: str) -> int:
+    stock = await check_stock(diary)
+    await wait_for_lorry(diary)
+    return stock
+
+
+@workflow
+async def first_answer(ctx: RunContext) -> str:
+    asked = [asyncio.create_task(ctx.request_info(question, str)) for question in ("North?", "South?")]
+    done, _ = await asyncio.wait(asked, return_when=asyncio.FIRST_COMPLETED)
+    return done.pop().result()
+
+
+@step
 async def open_door() -> object:
     return asyncio.Lock()
 

@@ -121,6 +121,17 @@ def test_approval_survives_a_kill_takes_edits_and_repeats_no_call(own_single, mo
     assert (json.loads(found)["total"], "Refunded 25" in refunded, "Not ours" in refused) == (40, True, True)
 
 
+def test_an_approval_that_nobody_can_give_fails_the_node_and_retry_asks_again(single, model, shop):
+    model.script(calls(("refund", {"number": 1, "amount": 2})), says("Done"))
+    step = agent(single, model, mcp_tools=tools(single, shop, refund=True), people="{{ input }}")
+    run = single.designer.until(single.designer.run(through(step), "newcomer"), "failed")
+    assert "assigned to nobody" in run["error"]
+    newcomer = single.add_users({"newcomer": "reviewer"})["newcomer"]
+    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/")
+    newcomer.decide(eventually(lambda: newcomer.reviews(run))[0])
+    assert (single.designer.until(run, "succeeded")["outputs"], len(model.requests)) == (["Done"], 2)
+
+
 def test_a_retry_repeats_neither_the_tool_nor_the_model_call_that_had_finished(stepwell, model, shop):
     model.script(calls(("refund", {"number": 1, "amount": 2})), fails(503), fails(400), says("Done"))
     step = agent(stepwell, model, mcp_tools=tools(stepwell, shop, refund=False), retry_delay=0)

@@ -9,6 +9,7 @@ from tests.nodes.servers import Postbox
 from tests.runtime.scripted_model import fails, says
 from tests.support.documents import node, through
 from tests.support.remote import Remote, reply
+from tests.triggers.helpers import add_trigger, triggers_of
 
 SECRET = "s3cret/value+1"
 
@@ -151,6 +152,7 @@ for model in apps.get_models():
 
 def test_rotating_the_key_file_needs_the_server_stopped_and_loses_nothing(own_single, remote):
     connection = connect(own_single, "http", SECRET, url=remote.url)
+    hook = add_trigger(own_single.designer, own_single.designer.publish(through(node("set"))), "webhook")
     key_file = own_single.folder / "data" / "encryption.key"
     old_key, old_tokens = key_file.read_text(), own_single.python(_TOKENS)
     assert "Stop the server first" in own_single.manage("rotate_encryption_key").stderr
@@ -158,19 +160,18 @@ def test_rotating_the_key_file_needs_the_server_stopped_and_loses_nothing(own_si
     assert f"Re-encrypted {len(old_tokens)} secrets" in own_single.manage("rotate_encryption_key").stdout
     assert (old_key in key_file.read_text(), key_file.stat().st_mode & 0o777) == (False, 0o600)
     own_single.start()
+    assert triggers_of(own_single.designer, hook["workflow"])[0]["url"] == hook["url"]
     call(own_single, connection, remote.url)
     assert remote.calls[0].headers["Authorization"] == f"Bearer {SECRET}"
 
 
 def test_keys_in_the_environment_rotate_and_a_lost_key_is_explained(own_cluster, remote):
-    def restart_with(keys):
-        own_cluster.kill()
-        own_cluster.environment["STEPWELL_ENCRYPTION_KEYS"] = keys
-        own_cluster.start()
-
     connection = connect(own_cluster, "http", SECRET, url=remote.url)
     old_key = (own_cluster.folder / "data" / "encryption.key").read_text()
-    restart_with("new")
+    own_cluster.kill()
+    own_cluster.environment["STEPWELL_ENCRYPTION_KEYS"] = "new"
+    assert own_cluster.manage("accept_keys").returncode == 0
+    own_cluster.start()
     assert "a key that this server does not have" in call(own_cluster, connection, remote.url)["error"]
     assert own_cluster.admin.read("/api/connections/")[0]["has_secret"]
     assert f"connections.Connection.secret of {connection}" in own_cluster.manage("rotate_encryption_key").stderr

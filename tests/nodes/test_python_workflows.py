@@ -38,7 +38,7 @@ def operated(tmp_path_factory, postgres):
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: greeter\nVersion: 1\n")
     (metadata / "entry_points.txt").write_text("[stepwell.node_kinds]\ngreet = greeter:KIND\n")
     (folder / "greeter.py").write_text(_KIND)
-    environment = {"STEPWELL_PYTHON_WORKFLOWS": MODULE, "PYTHONPATH": str(folder)}
+    environment = {"STEPWELL_PYTHON_WORKFLOWS": MODULE, "PYTHONPATH": str(folder), "STEPWELL_LEASE_SECONDS": "4"}
     with Redis() as redis, Cluster(folder, postgres, redis, **environment) as cluster, cluster.expecting_no_traceback():
         yield cluster
 
@@ -82,6 +82,24 @@ def test_a_question_becomes_a_form_and_no_step_is_repeated_after_a_kill(tmp_path
             ("price", "bypassed"),
         ]
         assert listed(server, "Quote")["published"]["number"] == 1
+
+
+def test_a_step_shows_while_it_runs_and_a_killed_workers_finished_steps_are_bypassed(operated, tmp_path):
+    diary = tmp_path / "diary"
+    run = operated.designer.start(listed(operated, "Load lorry")["id"], str(diary), wait=0)
+    eventually(lambda: ("wait_for_lorry", "started") in steps(operated, run))
+    operated.worker.kill()
+    (tmp_path / "diary.arrived").touch()
+    operated.worker = operated.start_worker()
+    assert operated.designer.until(run, "succeeded", timeout=60)["outputs"] == [3]
+    assert (diary.read_text(), ("check_stock", "bypassed") in steps(operated, run)) == ("check_stock\n", True)
+
+
+def test_a_question_that_is_no_longer_wanted_leaves_the_inbox(operated):
+    run = start(operated, "First answer")
+    operated.reviewer.decide(open_reviews(operated, run, 2)[0], "submit", answers={"answer": "Here"})
+    assert operated.designer.until(run, "succeeded")["outputs"] == ["Here"]
+    assert operated.reviewer.reviews(run) == []
 
 
 def test_questions_are_open_together_and_each_type_has_its_form(operated):

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.nodes.helpers import connect, logs, probe, problems
-from tests.nodes.servers import Postbox
+from tests.nodes.servers import Postbox, self_signed
+from tests.support.deployments import SingleProcess
 from tests.support.documents import node, through
 from tests.support.remote import reply
 
@@ -86,6 +87,22 @@ def test_a_password_is_not_sent_to_a_server_that_cannot_encrypt(single):
         assert (postbox.logins, postbox.envelopes) == ([("support", "long enough")], [])
 
 
+def test_mail_goes_over_tls_and_only_to_a_trusted_certificate(tmp_path):
+    trusted, stranger = self_signed(tmp_path / "trusted.pem"), self_signed(tmp_path / "stranger.pem")
+    with SingleProcess(tmp_path, SSL_CERT_FILE=str(tmp_path / "trusted.pem")) as server:
+        for security, option in (("starttls", "tls_context"), ("tls", "ssl_context")):
+            for context in (trusted, stranger):
+                with Postbox(password="long enough", **{option: context}) as postbox:
+                    config = {**postbox.config, "security": security, "username": "support"}
+                    connection = connect(server, "smtp", "long enough", **config)
+                    step = node("email", connection=connection, to="a@example.com", subject="Hi", body="Text")
+                    error = server.designer.run(through(step))["error"]
+                if context is trusted:
+                    assert (error, len(postbox.envelopes)) == (None, 1)
+                else:
+                    assert ("certificate verify failed" in error, postbox.logins) == (True, [])
+
+
 @pytest.mark.parametrize(
     ("config", "media_type", "body"),
     [
@@ -105,3 +122,12 @@ def test_http_has_one_body_a_size_cap_and_honours_retry_after(single, remote):
     run = single.designer.run(through(node("http", url=remote.url, max_megabytes=0.001)))
     assert "larger than 0.001 MB" in run["error"]
     assert single.designer.events(run, "executor_retrying")[0]["data"]["delay"] == 1
+
+
+def test_a_silent_mcp_server_meets_the_timeout_and_a_web_page_is_no_mcp_server(single, remote):
+    remote.hold("/silent")
+    remote.script("/page", reply(b"<html>", Content_Type="text/html"))
+    for path, timeout, cause in (("silent", 0.5, "did not finish within 0.5 s"), ("page", 60, "text/html")):
+        step = node("mcp", connection=connect(single, "mcp", url=f"{remote.url}/{path}"), tool="any", timeout=timeout)
+        with single.expecting_no_traceback():
+            assert cause in single.designer.run(through(step))["error"]

@@ -23,8 +23,8 @@ def test_each_template_says_what_it_needs_and_lacks_nothing_else(single):
         "agent-with-tools": [MODEL, MCP],
     }
     for each in listed:
-        lacking = {problem["setting"].rpartition(".")[2] for problem in problems(single, each["document"])}
-        assert lacking - {"tool"} == ({"connection"} if each["needs"] else set())
+        found = [problem for problem in problems(single, each["document"]) if not problem["setting"].endswith("tool")]
+        assert {problem["message"] for problem in found} == {f"Choose a{need[1:]}." for need in each["needs"]}
         assert all("position" in node for node in each["document"]["nodes"])
 
 

@@ -14,7 +14,7 @@ from designer.nodes.attempts import AttemptSettings
 from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.kind import NodeKind, Send
-from designer.nodes.settings import LongText, SmtpConnection, Text, Value, default
+from designer.nodes.settings import LongText, NeedsConnection, SmtpConnection, Text, Value, default
 
 MAX_RECIPIENTS = 100
 _AS_TEXT: dict[str, Json] = {"widget": "text"}
@@ -30,7 +30,7 @@ def _addresses(value: Json) -> list[Address]:
     return mailboxes(value or "")
 
 
-class EmailSettings(AttemptSettings):
+class EmailSettings(AttemptSettings, NeedsConnection):
     connection: SmtpConnection = Field(title="E-mail connection")
     to: Value = Field(
         title="To",

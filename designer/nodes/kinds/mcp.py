@@ -5,10 +5,10 @@ from designer.nodes.attempts import AttemptSettings
 from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.kind import NodeKind, Send
-from designer.nodes.settings import Fields, McpConnection, default
+from designer.nodes.settings import Fields, McpConnection, NeedsConnection, default
 
 
-class McpSettings(AttemptSettings):
+class McpSettings(AttemptSettings, NeedsConnection):
     connection: McpConnection = Field(title="MCP connection")
     tool: str = Field(min_length=1, max_length=200, title="Tool", json_schema_extra={"widget": "mcp-tool"})
     arguments: Fields = default({}, title="Arguments", json_schema_extra={"widget": "mcp-arguments"})

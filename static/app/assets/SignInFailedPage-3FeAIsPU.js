@@ -1,1 +1,0 @@
-import{tn as e,u as n}from"./main-CTpQNDMm.js";import{t}from"./Door-DKBxvwJd.js";import{i}from"./queries-9DG6WV8N.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};

@@ -1,1 +1,0 @@
-import{Lt as e,Qt as t,Zt as n,zt as r}from"./main-CTpQNDMm.js";var i=e=>t({queryKey:[`accounts`,e],queryFn:()=>r.get(e)}),a=()=>i(`users/`),o=()=>i(`groups/`),s=()=>i(`session/options/`);function c(t,r){return n({mutationFn:t,onSuccess:async()=>{await Promise.all([`accounts`,`session`].map(t=>e.invalidateQueries({queryKey:[t]}))),r?.()}})}export{a,s as i,c as n,o as r,i as t};

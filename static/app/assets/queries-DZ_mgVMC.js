@@ -1,1 +1,0 @@
-import{Lt as e,Qt as t,zt as n}from"./main-CTpQNDMm.js";var r=e=>t({queryKey:[`triggers`,e],queryFn:()=>n.get(`workflows/${e}/triggers/`),refetchInterval:1e4}),i=()=>e.invalidateQueries({queryKey:[`triggers`]}),a=()=>Array.from(crypto.getRandomValues(new Uint8Array(24)),e=>e.toString(16).padStart(2,`0`)).join(``);export{i as n,r,a as t};
