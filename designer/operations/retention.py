@@ -57,7 +57,9 @@ def _remove_roots(cutoff: datetime) -> bool:
         return False
     # The root goes first, under the lock that Retry takes, so that half a family can never be revived.
     with write_transaction():
-        locked = list(expired.filter(pk__in=found).select_for_update(skip_locked=True).values_list("pk", flat=True))
+        # Not `expired` again, which SQLite would answer by reading the whole backlog while it holds the write lock.
+        not_retried = Run.objects.filter(pk__in=found, finished_at__lt=cutoff)
+        locked = list(not_retried.select_for_update(skip_locked=True).values_list("pk", flat=True))
         families = Run.objects.filter(root_id__in=locked).values_list("root_id", flat=True).distinct()
         Removal.objects.bulk_create(Removal(pk=root_id) for root_id in families)
         _delete(Run.objects.filter(pk__in=locked))
