@@ -58,10 +58,10 @@ def test_two_approvers_with_a_deadline(visit, single):
     expect(auditor.get_by_text("clerk decided: Approve")).to_be_visible()
     assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {"total": 850}
 
-    run, review = ask(single, {"total": 5}, deadline=8, **config)
+    run, review = ask(single, {"total": 5}, deadline=6, **config)
+    staff(single).clerk.decide(review)
     clerk.goto(f"/inbox/{review['id']}")
-    button(clerk, "Approve").click()
-    expect(clerk.get_by_text("You chose Approve (1 of 2)")).to_be_visible()
+    expect(clerk.get_by_role("region", name="History")).to_contain_text("clerk chose Approve")
     expect(clerk.get_by_text("The deadline passed before this was decided")).to_be_visible()
     assert single.designer.until(run, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
 

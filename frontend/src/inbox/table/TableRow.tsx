@@ -40,7 +40,7 @@ export const TableRow = memo(function TableRow({ row, headings, href, isSelected
       {headings.map((heading) => {
         const value = cells.get(heading) ?? "";
         return (
-          <td key={heading} data-number={isNumber(value)}>
+          <td key={heading} data-heading={heading} data-number={isNumber(value)}>
             <div>{value !== "" && inWords(value)}</div>
           </td>
         );
