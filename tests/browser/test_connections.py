@@ -64,7 +64,7 @@ def test_a_python_workflow_is_started_survives_a_kill_and_is_answered_in_the_inb
         button(page, "Run").click()
         page.get_by_label("Diary").fill(str(diary))
         page.get_by_label("Amount").fill("50")
-        page.get_by_label("Amount").press("Enter")
+        button(page.get_by_role("dialog"), "Run").click()
         expect_run(page, "Waiting")
         run_page = page.url
         server.kill()
