@@ -54,9 +54,11 @@ def test_child_runs_are_listed_only_where_they_are_asked_for(single):
     client.until(run, "failed")
     (item,) = listed(client, parent=run["id"])
     (called,) = listed(client, workflow=inner)
-    assert listed(client, limit=1) == listed(client, workflow=run["workflow"]) == [run["id"]]
+    family = {run["id"], item, called}
+    assert listed(client, workflow=run["workflow"]) == [run["id"]]
+    assert family & set(listed(client)) == {run["id"]}
     assert listed(client, workflow=run["workflow"], failed_node="stop") == [item]
-    assert listed(client, trigger="parent", limit=2) == [called, item]
+    assert family & set(listed(client, trigger="parent")) == {called, item}
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,7 @@ for filters in ({{}}, {{"search": "7"}}, {{"status": "cancelled", "since": times
             break
         filters["cursor"] = str(page.next)
     result.append([sorted(titles), [n // 3 for n in titles], short])
+workflow.runs.all().delete()
 """
 
 

@@ -3,8 +3,10 @@
 import socket
 
 import pytest
+from websockets.exceptions import InvalidStatus
 
 from tests.support.client import events_until
+from tests.support.deployments import SingleProcess
 from tests.support.documents import document, node, setting, through
 from tests.support.processes import eventually
 from tests.support.remote import reply
@@ -46,6 +48,17 @@ def test_a_socket_delivers_events_whose_hint_was_lost(single):
         # Another process shares the database, but not the channel layer in the server's memory.
         single.python(f"import uuid; from designer.runs import control; control.cancel(uuid.UUID({run['id']!r}))")
         assert [event["seq"] for event in events_until(watcher, "cancelled")] == [run["last_seq"] + 1]
+
+
+def test_behind_tls_on_another_port_the_public_origin_is_let_in_and_a_mismatch_is_explained(tmp_path):
+    public = "https://stepwell.example.test:8443"  # only ever sent as a header, to the server on loopback
+    with SingleProcess(tmp_path, STEPWELL_PUBLIC_URL=public) as proxied:
+        path = f"/ws/runs/{proxied.designer.run(through(setting()), {})['id']}/"
+        with proxied.viewer.socket(path, Origin=public) as watcher:
+            events_until(watcher, "succeeded")
+        with pytest.raises(InvalidStatus), proxied.viewer.socket(path, Origin=public.removesuffix(":8443")):
+            pass
+        assert "set STEPWELL_PUBLIC_URL" in proxied.logs()
 
 
 def test_an_oversized_reply_fails_its_node_and_the_run_still_lists_and_opens(single, remote):
