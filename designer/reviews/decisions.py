@@ -18,8 +18,8 @@ from designer.reviews.changes import announce_reviews
 from designer.reviews.models import Decision, Review, ReviewStatus
 from designer.reviews.search import search_text
 from designer.reviews.standing import for_action, locked
-from designer.runs import waits
-from designer.runs.models import Run
+from designer.runs import transitions, waits
+from designer.runs.models import Run, RunStatus
 
 _CHUNK = 100
 
@@ -74,8 +74,18 @@ def _decide_where_free(
                 verdicts.append(judge(review, votes[review.pk], user, ballots[review.pk]))
             except Refusal as refusal:
                 results[review.pk] = refusal
+        _queue_together([runs[verdict.review.run_id] for verdict in verdicts if verdict.closes])
         _record(verdicts, runs)
     return results | {verdict.review.pk: verdict.decision for verdict in verdicts}
+
+
+def _queue_together(runs: list[Run]) -> None:
+    """Of one window. Left to their answers, each would look for room in it again, which is most of the work."""
+    if waiting := [run for run in runs if run.window is not None and run.status == RunStatus.WAITING]:
+        Run.objects.filter(pk__in=[run.pk for run in waiting]).update(**transitions.queued_fields(waiting[0].window))
+        for run in waiting:
+            run.status = RunStatus.QUEUED
+        transitions.became_queued(waiting[0])
 
 
 def _votes_on(reviews: Iterable[Review]) -> dict[UUID, list[Decision]]:

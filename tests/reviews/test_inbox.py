@@ -5,7 +5,9 @@ from uuid import uuid4
 import pytest
 
 from tests.support.documents import document, node, setting
+from tests.support.processes import eventually
 from tests.support.reviewing import ask, path_of, reporting, rows_of, together
+from tests.triggers.helpers import batch_when, order_rows, orders, results_of, upload
 
 BULK = "/api/reviews/decisions/"
 
@@ -97,6 +99,22 @@ def test_overlapping_bulk_decisions_decide_each_review_once(stepwell):
         (output,) = stepwell.designer.until(run, "succeeded")["outputs"]
         result = approval["status"], rejection["status"], output["decision"]["outcome"]
         assert result in [(201, 409, "approve"), (409, 201, "reject")]
+
+
+def test_a_batch_s_reviews_decided_from_both_ends_all_finish(stepwell):
+    paths = "start > check:approve > done; check:reject > done"
+    batch = upload(
+        stepwell.designer, stepwell.designer.publish(orders(paths, check=node("review"))), order_rows(30).encode()
+    )
+    query = f"source={batch['id']}&sort=oldest"
+    items = named(eventually(lambda: len(found := listed(stepwell.reviewer, query)) == 30 and found, timeout=60))
+    replies = together(
+        lambda: stepwell.reviewer.expect(200, "POST", BULK, {"outcome": "approve", "reviews": items[:20]}),
+        lambda: stepwell.colleague.expect(200, "POST", BULK, {"outcome": "reject", "reviews": items[10:]}),
+    )
+    assert sorted(each["status"] for reply in replies for each in reply["results"]) == [201] * 30 + [409] * 10
+    batch_when(stepwell.designer, batch, "finished")
+    assert [row["run.status"] for row in results_of(stepwell.designer, batch)] == ["succeeded"] * 30
 
 
 def test_one_bulk_decision_can_answer_two_reviews_of_one_run(stepwell):
