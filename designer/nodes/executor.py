@@ -21,6 +21,7 @@ from runtime import Executor, WorkflowContext, handler, response_handler
 Context = WorkflowContext[Message, Output]
 
 _LONGEST_SLEEP = 2  # a longer back-off is a wait, which holds no worker and no barrier
+_MESSAGES_PER_SUPERSTEP = 10  # on average: a loop that fans out would fill memory long before its last superstep
 _MAX_ERROR_LENGTH = 2000
 
 
@@ -29,6 +30,7 @@ class Placement:
     """What a node needs to know about the workflow around it."""
 
     connected_ports: frozenset[str]
+    catches_errors: bool  # its error port is connected
     needed_later: Callable[[str], bool]  # whether a node further on refers to this id
     surroundings: Surroundings
     max_supersteps: int
@@ -70,11 +72,7 @@ class NodeExecutor(Executor):
 
     async def _advance(self, ctx: Context, progress: Progress, answered: str | None, stale: bool = False) -> None:
         """Attempt the node until it has a result, fails for good, or must back off for long."""
-        if ctx.superstep > self._placement.max_supersteps:
-            raise NodeError(
-                f"The run has taken {self._placement.max_supersteps:,} supersteps, its limit. "
-                "Look for a loop that never ends, or raise the workflow's max_supersteps."
-            )
+        self._check_limits(ctx)
         if progress.message.payload.text is None or progress.memo is not None:
             await ctx.services.load([progress.message.payload, *filter(None, [progress.memo])])
         while True:
@@ -95,6 +93,16 @@ class NodeExecutor(Executor):
             if pause > _LONGEST_SLEEP:
                 return await ctx.request_info(Paused(progress, TimerRequest(due_in=pause), True, answered), Answer)
             await asyncio.sleep(pause)
+
+    def _check_limits(self, ctx: Context) -> None:
+        supersteps = self._placement.max_supersteps
+        messages = _MESSAGES_PER_SUPERSTEP * supersteps
+        if ctx.superstep > supersteps or ctx.invocation_id > messages:
+            spent = f"{supersteps:,} supersteps" if ctx.superstep > supersteps else f"{messages:,} messages"
+            raise NodeError(
+                f"The run has taken {spent}, its limit. "
+                "Look for a loop that never ends, or raise the workflow's max_supersteps."
+            )
 
     async def _attempt(self, ctx: Context, progress: Progress, answered: str | None) -> Result:
         if self._placement.pinned is not None and answered is None:
@@ -117,7 +125,7 @@ class NodeExecutor(Executor):
             raise NodeError(f"It did not finish within {limit or 0:g} s.", transient=True) from error
 
     async def _fail(self, ctx: Context, progress: Progress, error: NodeError) -> None:
-        if not (self._kind.can_fail and ERROR_PORT in self._placement.connected_ports):
+        if not self._placement.catches_errors:
             raise error
         failure = {"message": _text_of(error), "node": self.id}
         value = {"error": failure, "input": progress.message.payload.value}

@@ -72,13 +72,19 @@ class NodeKind(Generic[SettingsT]):
     summary: tuple[str, ...] = ()  # the settings that the canvas shows under the node's name
     initial: dict[str, Json] = field(default_factory=dict)  # the config of a node fresh from the palette
 
-    def port_names(self, config: dict[str, Any]) -> list[str]:
-        """Read from the raw config, so that one bad setting does not make every edge a problem too."""
+    def _own_ports(self, config: dict[str, Any]) -> list[str]:
         setting = self.ports.setting
         items = [] if setting is None else config.get(setting, self.settings.model_fields[setting].default)
         listed = [item.get(self.ports.key) if isinstance(item, dict) else item for item in _as_list(items)]
-        names = [*(name for name in listed if isinstance(name, str)), *self.ports.fixed]
-        return list(dict.fromkeys([*names, ERROR_PORT] if self.can_fail else names))
+        return [*(name for name in listed if isinstance(name, str)), *self.ports.fixed]
+
+    def port_names(self, config: dict[str, Any]) -> list[str]:
+        """Read from the raw config, so that one bad setting does not make every edge a problem too."""
+        return list(dict.fromkeys([*self._own_ports(config), *([ERROR_PORT] if self.can_fail else [])]))
+
+    def has_error_port(self, config: dict[str, Any]) -> bool:
+        """Not when the designer has given its name to a port of their own."""
+        return self.can_fail and ERROR_PORT not in self._own_ports(config)
 
 
 async def pass_on(settings: Settings, ctx: "NodeContext") -> Send:

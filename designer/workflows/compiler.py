@@ -10,7 +10,7 @@ from designer.common.errors import Refusal
 from designer.nodes import variables
 from designer.nodes.context import NodeContext, Surroundings
 from designer.nodes.executor import NodeExecutor, Placement
-from designer.nodes.kind import ITEM_PORT, Send
+from designer.nodes.kind import ERROR_PORT, ITEM_PORT, Send
 from designer.nodes.kinds.start import StartSettings
 from designer.nodes.messages import Message
 from designer.nodes.settings import Settings
@@ -68,13 +68,16 @@ class _Compiler:
         pin = node.pin if self._with_pins and not opens_body else None
         placement = Placement(
             connected_ports=frozenset(self._connected[node.id]),
+            catches_errors=ERROR_PORT in self._connected[node.id]
+            and not opens_body
+            and kind.has_error_port(node.config),
             needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
             surroundings=Surroundings(self._variables, tuple(self._callback_nodes.get(node.parent, ()))),
             max_supersteps=analysis.document.max_supersteps,
             pinned=Send(pin.value, pin.port, {**pin.details, "pinned": True}) if pin else None,
         )
         if opens_body:
-            kind, settings = replace(kind, run=_hand_out_item, can_fail=False), Settings()
+            kind, settings = replace(kind, run=_hand_out_item), Settings()
         return NodeExecutor(node.id, kind, settings, placement)
 
     def graph(self, container: str | None) -> Workflow:

@@ -46,12 +46,15 @@ def _json_validator(schema: dict[str, Any]) -> Any:
     import jsonschema  # type: ignore[import-untyped, unused-ignore]
     from referencing import Registry
 
+    from runtime.agents.patterns import with_bounded_patterns
+
     cls = jsonschema.validators.validator_for(schema)
     try:
         cls.check_schema(schema)
     except jsonschema.SchemaError as error:
         raise ValueError(f"Not a valid JSON schema: {error.message}") from None
-    return cls(schema, registry=Registry())  # with the default registry, a remote $ref would be fetched
+    own = {key: value for key, value in schema.items() if key != "$schema"}  # it would bring the plain class back
+    return with_bounded_patterns(cls)(own, registry=Registry())  # the default registry would fetch a remote $ref
 
 
 def as_text(value: Any) -> str:

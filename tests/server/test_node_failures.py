@@ -1,6 +1,6 @@
 """Retries, the error port, and the fail node."""
 
-from tests.support.documents import document, node, through
+from tests.support.documents import document, node, setting, switch, through
 from tests.support.remote import reply
 
 
@@ -32,3 +32,17 @@ def test_a_long_back_off_is_a_wait_and_keeps_the_key(stepwell, remote):
 def test_the_fail_node_ends_the_run_with_its_message(single):
     run = single.designer.run(document("start > stop", stop=node("fail", message="No order {{ input }}")), 7)
     assert (run["status"], run["error"]) == ("failed", "stop: No order 7")
+
+
+def test_a_loop_that_doubles_its_messages_is_stopped(single):
+    paths = "start > a > b > a; a > c > a"
+    run = single.designer.run({**document(paths, a=setting(), b=setting(), c=setting()), "max_supersteps": 100}, {})
+    assert "1,000 messages, its limit" in run["error"]
+
+
+def test_a_switch_has_an_error_port_unless_a_case_takes_the_name(single):
+    caught = single.designer.run(document("start > size:error > done", size=switch(big="input.n > 1")), {})
+    assert "has no key 'n'" in caught["outputs"][0]["error"]["message"]
+    own = document("start > size:error > done", size=switch(error="input.n > 1"))
+    assert single.designer.run(own, {"n": 2})["outputs"] == [{"n": 2}]
+    assert single.designer.run(own, {})["status"] == "failed"

@@ -19,6 +19,7 @@ KIND = NodeKind(
     icon="flag",
     settings=OutputSettings,
     run=run,
+    can_fail=True,
     ports=Ports(fixed=()),
     summary=("value",),
 )

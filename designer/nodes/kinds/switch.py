@@ -34,6 +34,7 @@ KIND = NodeKind(
     icon="split",
     settings=SwitchSettings,
     run=run,
+    can_fail=True,
     ports=Ports(fixed=("default",), setting="cases", key="port"),
     initial={"cases": [{"port": "yes", "when": ""}]},
 )

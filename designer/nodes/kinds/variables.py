@@ -35,6 +35,7 @@ KIND = NodeKind(
     icon="variable",
     settings=VariablesSettings,
     run=run,
+    can_fail=True,
     summary=("changes",),
     initial={"changes": [{"name": "count", "operation": "add", "value": 1}]},
 )
