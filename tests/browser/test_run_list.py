@@ -1,9 +1,11 @@
 import re
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 from uuid import uuid4
 
 from playwright.sync_api import expect
 
+from designer.runs.listing import Cursor
 from tests.browser.accessibility import expect_accessible
 from tests.browser.gestures import button, expect_run, link
 from tests.server.test_run_list import orders
@@ -45,3 +47,22 @@ def test_runs_are_filtered_searched_and_paged_and_the_address_keeps_the_filters(
     expect_accessible(page)
     button(page, "Failed at stop").click()
     expect(rows).to_have_count(50)
+
+
+def test_a_search_that_stopped_short_says_so_and_can_look_further(visit, single):
+    run = single.designer.run(orders(), {"title": f"Order {uuid4()}", "bad": False})
+    page = visit("viewer", "/runs")
+
+    def stop_short(route):
+        """As the server answers when it has examined 100,000 runs in vain."""
+        if "cursor=" in route.request.url:
+            return route.continue_()
+        at = datetime.now(UTC)
+        more = f"{single.url}/api/runs/?{urlencode({'cursor': Cursor(at, uuid4())})}"
+        return route.fulfill(json={"results": [], "next": more, "searched_to": at.isoformat()})
+
+    page.route(re.compile(r"/api/runs/\?search="), stop_short)
+    page.get_by_role("searchbox").fill(run["title"])
+    expect(page.get_by_text("No run since")).to_be_visible()
+    button(page, "Search older runs").click()
+    expect(link(page, run["title"])).to_be_visible()

@@ -218,6 +218,8 @@ def test_a_failed_item_is_opened_from_its_parent_and_leads_back(visit, single):
     expect_status(page, step="failed", start=None)
     expect(button(page, "Retry")).to_have_count(0)
     expect_accessible(page)
+    node(page, "start").click()
+    expect(panel(page)).to_contain_text("belongs to the parent run")
     link(page, "Parent run").click()
     expect(section(page, "Child runs").get_by_role("link")).to_have_count(3)
 

@@ -97,6 +97,8 @@ export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
           <Notice actions={<Button onClick={() => select(container)}>Show the items</Button>}>
             This node runs once for each item, in that item’s own run.
           </Notice>
+        ) : run.scope && !container && id !== run.scope ? (
+          <Notice>This node belongs to the parent run.</Notice>
         ) : (
           isWaiting && (
             <Pending

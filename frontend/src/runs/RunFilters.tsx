@@ -116,10 +116,10 @@ function Period({ filters: { since, until }, onChange }: RunFiltersProps) {
     <>
       <Choice label="Started" any="Any time" options={PERIODS} value={period} onChange={pick} />
       {period === "custom" && (
-        <>
+        <div className="row">
           {moment("since", "From", since)}
           {moment("until", "Until", until)}
-        </>
+        </div>
       )}
     </>
   );

@@ -13,5 +13,7 @@ export const asQuery = (filters: Record<string, string>) =>
 export function asLocalInput(time: string): string {
   const date = new Date(time);
   if (Number.isNaN(date.getTime())) return "";
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  const pad = (part: number, width = 2) => String(part).padStart(width, "0");
+  const day = `${pad(date.getFullYear(), 4)}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
+  return `${day}T${pad(date.getHours())}:${pad(date.getMinutes())}`;
 }
