@@ -1,3 +1,4 @@
+from typing import IO, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -6,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.generics import ListAPIView, RetrieveAPIView
+from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -113,14 +115,24 @@ class ExportView(APIView):
         return HttpResponse(files.text_of(document), "application/json; charset=utf-8", headers=headers)
 
 
+class FileParser(BaseParser):
+    media_type = "*/*"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        return {"content": stream.read(files.MAX_BYTES + 1)}
+
+
 class ImportView(APIView):
     access = {"POST": Access.DESIGN}
+    parser_classes = [FileParser]
 
-    @extend_schema(request=Document, responses={201: serializers.WorkflowSerializer, 400: ErrorSerializer})
+    @extend_schema(
+        request={"application/json": Document}, responses={201: serializers.WorkflowSerializer, 400: ErrorSerializer}
+    )
     def post(self, request: Request) -> Response:
         """Create a workflow from an exported file, sent as the body."""
         try:
-            document = files.document_in(request.read(files.MAX_BYTES + 1))
+            document = files.document_in(request.data.get("content", b""))
         except Refusal as refusal:
             raise Refusal(f"The file cannot be imported. {refusal}", **refusal.extra) from refusal
         return Response(serializers.WorkflowSerializer(drafts.create(document, caller(request))).data, 201)

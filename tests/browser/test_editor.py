@@ -1,14 +1,12 @@
+import re
+
 from playwright.sync_api import expect
 
+from tests.browser.editing import open_editor, placed, saved
 from tests.browser.gestures import button, centre, drag, expect_saved, node
 from tests.support import documents
 
 LARGE = 2**53 + 1
-
-
-def open_editor(visit, single, document, username="designer"):
-    workflow = single.designer.create(document)
-    return visit(username, f"/workflows/{workflow}"), lambda: single.designer.read(f"/api/workflows/{workflow}/")
 
 
 def test_viewing_never_writes(visit, single):
@@ -23,7 +21,9 @@ def test_viewing_never_writes(visit, single):
 
 
 def test_values_keep_their_types_and_every_digit(visit, single):
-    page, stored = open_editor(visit, single, documents.through(documents.setting(id=LARGE, code="250", n=1, whole=10.0)))
+    page, stored = open_editor(
+        visit, single, documents.through(documents.setting(id=LARGE, code="250", n=1, whole=10.0))
+    )
     node(page, "step").click()
     expect(page.get_by_label("Value 1")).to_have_text(str(LARGE))
     page.get_by_label("Value 3").clear()
@@ -90,3 +90,45 @@ def test_a_stale_tab_can_take_the_newer_draft(visit, single):
     button(page, "Discard mine and load theirs").click()
     expect(page.get_by_label("Workflow name")).to_have_value("Theirs")
     expect_saved(page)
+
+
+def test_edits_made_while_the_server_is_away_outlive_a_reload(visit, single):
+    page, stored = open_editor(visit, single, documents.approval())
+    page.route("**/draft/", lambda route: route.abort())
+    page.get_by_label("Workflow name").fill("Offline")
+    expect(page.get_by_text("will be saved when the server is back")).to_be_visible()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    expect(page.locator(".save-state")).to_have_text("Not saved")
+    page.unroute("**/draft/")
+    expect_saved(page)
+    assert stored()["name"] == "Offline"
+
+
+def test_the_list_of_problems_jumps_to_a_node(visit, single):
+    start = documents.node("start", fields=[{"name": "code"}])
+    document = documents.document("start > size", start=start, size=documents.switch(big="input.code > 1"))
+    page, _ = open_editor(visit, single, placed(document, start=(0, 0), size=(300, 0)))
+    page.get_by_role("button", name="input.code is text").click()
+    expect(page.get_by_label("When", exact=True)).to_have_accessible_description(re.compile("compared with a number"))
+    page.get_by_label("When", exact=True).fill("nodes.gone.output")
+    expect(node(page, "size").get_by_role("img", name="no node has that id")).to_be_visible()
+
+
+def test_renaming_an_id_or_a_port_updates_edges_and_expressions(visit, single):
+    document = documents.approval()
+    document["nodes"][2]["config"]["value"] = "nodes.check: {{ nodes.check.port == 'approve' }}"
+    page, stored = open_editor(visit, single, document)
+    node(page, "check").click()
+    page.get_by_label("Node id").fill("done")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Another node has the id 'done'")).to_be_visible()
+    page.get_by_label("Node id").fill("boss")
+    page.keyboard.press("Enter")
+    expect(node(page, "boss")).to_be_visible()
+    page.get_by_label("Outcomes 1").fill("")
+    page.keyboard.type("rejected?")  # on its way, it is the other outcome's name
+    node(page, "done").click()
+    expect(page.get_by_label("Value")).to_have_text("nodes.check: {{ nodes.boss.port == 'rejected?' }}")
+    assert saved(page, stored)[1] == {"start:out>boss", "boss:rejected?>done"}
+    assert stored()["problems"] == []

@@ -56,7 +56,7 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
     // Once it is drawn, the keyboard follows, unless it has gone somewhere else meanwhile.
     setTimeout(
       () =>
-        document.activeElement?.matches("body, .react-flow__node") &&
+        document.activeElement?.matches("body, .workbench-canvas *, .palette-item") &&
         view.getState().selection.has(id) &&
         focusNode(id),
       GLIDE_MS,

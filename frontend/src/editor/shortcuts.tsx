@@ -64,12 +64,18 @@ export function useShortcuts() {
     function onKeyDown(event: KeyboardEvent) {
       if (event.defaultPrevented || isInOverlay()) return;
       const [pressed, inPanel] = [keysOf(event), isFocusIn(".side-panel")];
-      if (inPanel && pressed === "Escape") return commands.focusCanvas();
       // On a button of the form, a stray Backspace must not delete the node.
       if (isTyping() || (inPanel && !pressed.startsWith("Ctrl"))) return;
       const run = offered.find(({ keys }) => keys.includes(pressed))?.run;
       if (run) event.preventDefault();
       run?.(commands);
+    }
+    /** Before the field sees the key, which a code editor would keep. An open list of suggestions goes first. */
+    function onEscape(event: KeyboardEvent) {
+      const isSuggesting = isFocusIn("[aria-activedescendant], [aria-expanded=true]");
+      if (event.key !== "Escape" || !isFocusIn(".side-panel") || isInOverlay() || isSuggesting) return;
+      event.stopPropagation();
+      commands.focusCanvas();
     }
     function onClipboard(event: ClipboardEvent) {
       if (isInOverlay() || isTyping() || (readOnly && event.type !== "copy")) return;
@@ -85,6 +91,7 @@ export function useShortcuts() {
     }
     const listening = new AbortController();
     document.addEventListener("keydown", onKeyDown, listening);
+    window.addEventListener("keydown", onEscape, { signal: listening.signal, capture: true });
     for (const type of ["copy", "cut", "paste"] as const) document.addEventListener(type, onClipboard, listening);
     return () => listening.abort();
   }, [commands, readOnly]);

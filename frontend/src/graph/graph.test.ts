@@ -53,3 +53,10 @@ test("moving one node leaves the others' drawn objects as they were", () => {
   const after = flowNodes(moveNodes(kinds, new Map([["a", { x: 1, y: 2 }]]))(placed), kinds, marks, before);
   expect(after.map((node, index) => node === before[index])).toEqual([true, false, true]);
 });
+
+test.each([600, 2000])("a loop of %i nodes is laid out from left to right", (size) => {
+  const nodes = Array.from({ length: size }, (_, at) => ({ id: `n${at}`, kind: "review" }));
+  const edges = nodes.map(({ id }, at) => ({ from: id, port: "yes", to: `n${(at + 1) % size}` }));
+  const xs = withPositions({ nodes, edges }, kinds).nodes.map(({ position }) => position!.x);
+  expect(xs.every((x, at) => at === 0 || x > xs[at - 1]!)).toBe(true);
+});

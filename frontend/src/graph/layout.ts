@@ -19,6 +19,37 @@ import { portNames, portOf } from "./nodes";
 
 type Sized = WorkflowNode & { size: Size };
 
+/** Dagre recurses along every path, and takes seconds on dense graphs. */
+const MOST_FOR_DAGRE = { nodes: 600, edges: 1200 };
+
+/** The plain way: a column for each distance from the first nodes. */
+function columnsOf(level: Sized[], edges: { from: number; to: number }[]): Point[] {
+  const leaving = groupBy(edges, ({ from }) => from);
+  const distances = new Map<number, number>();
+  for (const first of level.keys()) {
+    if (distances.has(first)) continue;
+    distances.set(first, 0);
+    const reached = [first];
+    for (const from of reached) {
+      for (const { to } of leaving.get(from) ?? []) {
+        if (!distances.has(to)) reached.push(to);
+        distances.set(to, distances.get(to) ?? distances.get(from)! + 1);
+      }
+    }
+  }
+  const places: Point[] = [];
+  let x = 0;
+  for (const column of groupBy(distances.keys(), (at) => distances.get(at)).values()) {
+    let y = 0;
+    for (const at of column) {
+      places[at] = { x, y };
+      y += level[at]!.size.height + ROW_GAP;
+    }
+    x += Math.max(...column.map((at) => level[at]!.size.width)) + COLUMN_GAP;
+  }
+  return places;
+}
+
 /** Places for the nodes of one level, left to right along their edges, counted from (0, 0). */
 function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point[] {
   const graph = new graphlib.Graph().setGraph({
@@ -28,7 +59,7 @@ function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point
     edgesep: ROW_GAP * 3,
   });
   const index = new Map(
-    level.map((node, at) => [node.id, { key: `n${at}`, ports: portNames(node, kinds.get(node.kind)) }]),
+    level.map((node, at) => [node.id, { at, ports: portNames(node, kinds.get(node.kind)) }]),
   );
   // Dagre lines up centres, and edges meet at heads: so each node is given as much room above its head as below.
   level.forEach(({ size }, at) =>
@@ -36,10 +67,11 @@ function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point
   );
   const edges = (document.edges ?? []).flatMap((edge) => {
     const [from, to] = [index.get(edge.from), index.get(edge.to)];
-    return from && to && from !== to ? [{ from: from.key, to: to.key, order: from.ports.indexOf(portOf(edge)) }] : [];
+    return from && to && from !== to ? [{ from: from.at, to: to.at, order: from.ports.indexOf(portOf(edge)) }] : [];
   });
+  if (level.length > MOST_FOR_DAGRE.nodes || edges.length > MOST_FOR_DAGRE.edges) return columnsOf(level, edges);
   // Dagre stacks branches from the bottom up, so the last port goes first and they do not cross.
-  for (const { from, to } of edges.toSorted((one, other) => other.order - one.order)) graph.setEdge(from, to, {});
+  for (const { from, to } of edges.toSorted((one, other) => other.order - one.order)) graph.setEdge(`n${from}`, `n${to}`, {});
   layout(graph);
   const centres = level.map((_, at) => graph.node(`n${at}`) as Point);
   const top = Math.min(...centres.map(({ y }) => y));

@@ -1,0 +1,181 @@
+"""Drawing: gestures, keys, the clipboard, containers and layout."""
+
+from itertools import combinations
+
+from playwright.sync_api import expect
+
+from tests.browser.editing import open_editor, pick, placed, saved
+from tests.browser.gestures import button, centre, connect, drag, drop_from_palette, expect_run, expect_saved, node
+from tests.support import documents
+
+
+def two_nodes():
+    return placed(documents.document("start > done"), start=(0, 0), done=(560, 0))
+
+
+def test_nodes_are_dropped_on_edges_and_picked_from_ports(visit, single):
+    page, stored = open_editor(visit, single, two_nodes())
+    page.get_by_label("Search nodes").fill("adds fields")
+    expect(page.get_by_label("Palette").get_by_role("button")).to_have_text(["Set fields"])
+    drop_from_palette(page, "Set fields", middle(page))
+    assert saved(page, stored)[1] == {"start:out>set", "set:out>done"}
+
+    x, y = centre(node(page, "set").locator('[data-port="error"]'))
+    drag(page, (x, y), (x + 40, y + 160))
+    pick(page, "fail")
+    expect(node(page, "set").locator(".node-ports")).to_have_text("error")
+
+    page.get_by_label("Search nodes").clear()
+    drop_from_palette(page, "Delay", (420, 250))
+    drag(page, centre(node(page, "delay")), middle(page, "start", "set"))
+    assert saved(page, stored)[1] == {"start:out>delay", "delay:out>set", "set:out>done", "set:error>fail"}
+
+    for _ in range(4):
+        page.keyboard.press("Control+z")
+    expect(button(page, "Undo")).to_be_disabled()
+    assert saved(page, stored)[1] == {"start:out>done"}
+    page.keyboard.press("Control+Shift+z")
+    assert saved(page, stored)[1] == {"start:out>set", "set:out>done"}
+
+
+def middle(page, source="start", target="done"):
+    (x1, y), (x2, _) = centre(node(page, source)), centre(node(page, target))
+    return (x1 + x2) / 2, y
+
+
+def test_a_graph_is_built_and_tested_by_keyboard_alone(visit, single):
+    page, stored = open_editor(visit, single, documents.document("start"))
+    expect(node(page, "start")).to_be_visible()
+    keys = page.keyboard
+    keys.press("n")
+    pick(page, "switch")
+    expect(page.get_by_label("When", exact=True)).to_be_visible()
+    keys.press("e")
+    keys.type("Size")
+    for _ in ("id", "port", "condition"):
+        keys.press("Tab")
+    keys.type("1 < 2")
+    keys.press("Escape")
+    keys.press("n")
+    pick(page, "output")
+    keys.press("/")
+    pick(page, "size")
+    keys.press("c")
+    pick(page, "default")
+    pick(page, "connect to output")
+    nodes, edges = saved(page, stored)
+    assert edges == {"start:out>switch", "switch:yes>output", "switch:default>output"}
+    expect(page.locator('[data-id="switch"]')).to_be_focused()
+    keys.press("ArrowDown")
+    assert saved(page, stored)[0]["switch"]["position"]["y"] > nodes["switch"]["position"]["y"]
+    keys.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Tidy the layout")
+    keys.press("Escape")
+    keys.press("t")
+    button(page, "Test draft").press("Enter")
+    expect_run(page, "Succeeded")
+
+
+def test_copies_refer_to_each_other_and_go_between_workflows(visit, single):
+    steps = {"a": documents.setting(n=10.0), "b": documents.setting(m="{{ nodes.a.output.n }}")}
+    document = placed(documents.document("start > a > b", **steps), start=(0, 0), a=(240, 0), b=(480, 0))
+    page, stored = open_editor(visit, single, document)
+    node(page, "a").click()
+    node(page, "b").click(modifiers=["Control"])
+    page.keyboard.press("Control+d")
+    expect(node(page, "b_2")).to_be_visible()
+    nodes, edges = saved(page, stored)
+    assert (nodes["b_2"]["config"], "a_2:out>b_2" in edges) == ({"fields": {"m": "{{ nodes.a_2.output.n }}"}}, True)
+
+    page.keyboard.press("Escape")
+    first, last = node(page, "a_2").bounding_box(), node(page, "b_2").bounding_box()
+    page.keyboard.down("Shift")
+    drag(page, (first["x"] - 15, first["y"] - 15), (last["x"] + last["width"] + 15, last["y"] + last["height"] + 15))
+    page.keyboard.up("Shift")
+    expect(page.get_by_text("2 nodes selected")).to_be_visible()
+    page.keyboard.press("Control+x")
+    assert set(saved(page, stored)[0]) == {"start", "a", "b"}
+
+    path = f"/workflows/{single.designer.create(two_nodes())}"
+    page.goto(path)
+    expect(node(page, "done")).to_be_visible()
+    page.keyboard.press("Control+v")
+    expect(node(page, "b_2")).to_be_visible()
+    nodes, edges = saved(page, lambda: single.designer.read(f"/api{path}/"))
+    assert (repr(nodes["a_2"]["config"]), edges) == ("{'fields': {'n': 10.0}}", {"start:out>done", "a_2:out>b_2"})
+
+
+def test_nodes_are_dragged_into_and_out_of_a_container(visit, single):
+    page, stored = open_editor(visit, single, placed(documents.document("start"), start=(0, 0)))
+    drag(page, centre(node(page, "start")), (360, 200))
+    drop_from_palette(page, "For each", (420, 400))
+    connect(page, "start", "out", "for_each")
+    drop_from_palette(page, "Delay", (800, 200))
+    end = centre(node(page, "output"))
+    drag(page, centre(node(page, "delay")), (end[0] - 240, end[1]))
+    nodes, edges = saved(page, stored)
+    assert edges == {"start:out>for_each", "for_each:item>delay", "delay:out>output"}
+    assert (nodes["delay"]["parent"], stored()["problems"]) == ("for_each", [])
+
+    corner = centre(node(page, "for_each").locator(".node-resizer"))
+    drag(page, corner, (corner[0] + 10, corner[1] + 80))
+    assert saved(page, stored)[0]["for_each"]["size"]["height"] > 200
+    drag(page, centre(node(page, "delay")), (800, 200))
+    assert "parent" not in saved(page, stored)[0]["delay"]
+    expect(page.locator(".react-flow__edge.problem")).to_have_count(2)
+    node(page, "for_each").get_by_text("For each").click()
+    page.keyboard.press("Delete")
+    assert set(saved(page, stored)[0]) == {"start", "delay"}
+
+
+def test_tidying_handles_loops_containers_and_notes(visit, single):
+    nodes = {
+        "again": documents.switch(more="true"),
+        "each": documents.node("for_each"),
+        "inner": {**documents.setting(), "parent": "each"},
+        "end": {**documents.node("output"), "parent": "each"},
+        "about": documents.node("note", text="Read me"),
+    }
+    document = documents.document(
+        "start > each > again:more > each; each:item > inner > end; again:default > done", **nodes
+    )
+    ids = [each["id"] for each in document["nodes"]]
+    page, stored = open_editor(visit, single, placed(document, **dict.fromkeys(ids, (100, 100))))
+    button(page, "Tidy the layout").click()
+    at = {id: each["position"]["x"] for id, each in saved(page, stored)[0].items()}
+    assert at["start"] < at["each"] < at["again"] < at["done"] and at["inner"] < at["end"]
+    boxes = page.evaluate(
+        "Object.fromEntries([...document.querySelectorAll('.react-flow__node')].map((n) => [n.dataset.id, n.getBoundingClientRect().toJSON()]))"
+    )
+    overlapping = {
+        (one, other)
+        for (one, a), (other, b) in combinations(sorted(boxes.items()), 2)
+        if a["left"] < b["right"] and b["left"] < a["right"] and a["top"] < b["bottom"] and b["top"] < a["bottom"]
+    }
+    assert overlapping == {("each", "end"), ("each", "inner")}
+
+
+WATCH_REDRAWS = """() => {
+  window.redrawn = new Set();
+  new MutationObserver((records) => records.forEach(({ target }) => {
+    const owner = (target.closest ? target : target.parentElement)?.closest(".react-flow__node, .react-flow__edge");
+    if (owner) redrawn.add(owner.dataset.id);
+  })).observe(document.querySelector(".react-flow__viewport"), { subtree: true, attributes: true, childList: true, characterData: true });
+}"""
+
+
+def test_among_500_nodes_only_the_edited_one_and_its_edges_redraw(visit, single):
+    steps = {f"n{index}": documents.setting() for index in range(499)}
+    page, _ = open_editor(visit, single, documents.document(" > ".join(["start", *steps]), **steps))
+    expect(page.get_by_role("img", name="Minimap")).to_be_visible()
+    page.keyboard.press("Control+f")
+    pick(page, "n250")
+    expect(page.locator('.react-flow__node[data-id="n250"]')).to_be_focused()
+    node(page, "n250").click()
+    page.evaluate(WATCH_REDRAWS)
+    x, y = centre(node(page, "n250"))
+    drag(page, (x, y), (x + 10, y + 90))
+    page.get_by_label("Node name").press_sequentially("Mine")
+    expect(node(page, "n250")).to_contain_text("Mine")
+    expect_saved(page)
+    assert set(page.evaluate("[...redrawn]")) == {"n250", '["n249","out","n250"]', '["n250","out","n251"]'}
