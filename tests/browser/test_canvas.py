@@ -144,8 +144,8 @@ def test_tidying_handles_loops_containers_and_notes(visit, single):
     button(page, "Tidy the layout").click()
     at = {id: each["position"]["x"] for id, each in saved(page, stored)[0].items()}
     assert at["start"] < at["each"] < at["again"] < at["done"] and at["inner"] < at["end"]
-    boxes = page.evaluate(
-        "Object.fromEntries([...document.querySelectorAll('.react-flow__node')].map((n) => [n.dataset.id, n.getBoundingClientRect().toJSON()]))"
+    boxes = page.locator(".react-flow__node").evaluate_all(
+        "all => Object.fromEntries(all.map((each) => [each.dataset.id, each.getBoundingClientRect().toJSON()]))"
     )
     overlapping = {
         (one, other)
@@ -160,7 +160,9 @@ WATCH_REDRAWS = """() => {
   new MutationObserver((records) => records.forEach(({ target }) => {
     const owner = (target.closest ? target : target.parentElement)?.closest(".react-flow__node, .react-flow__edge");
     if (owner) redrawn.add(owner.dataset.id);
-  })).observe(document.querySelector(".react-flow__viewport"), { subtree: true, attributes: true, childList: true, characterData: true });
+  })).observe(document.querySelector(".react-flow__viewport"), {
+    subtree: true, attributes: true, childList: true, characterData: true,
+  });
 }"""
 
 

@@ -86,7 +86,6 @@ def draw_invoice(page):
             outlet = node(page, edge["from"]).locator(f'[data-port="{edge.get("port", "out")}"]')
             drag(page, centre(outlet), centre(node(page, edge["to"]).locator(".node-head")))
     button(page, "Tidy the layout").click()
-    page.screenshot(path="/tmp/editor-xy/invoice.png")
 
 
 def test_the_invoice_template_can_be_drawn_and_tested(visit, single):

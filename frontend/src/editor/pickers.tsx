@@ -39,7 +39,7 @@ function connectable(document: WorkflowDocument, kinds: Kinds, { outlet }: Desti
 /** A new node, or one that is there already. */
 export function ChooseNext({ to, onClose }: Closable & { to: Destination }) {
   const { draft, kinds } = useEditor();
-  const { add } = useCommands();
+  const { add, reveal } = useCommands();
   const document = useDraft((state) => state.document);
   const fresh = [...kinds.values()]
     .filter((kind) => kind.name !== "start" || !document.nodes.some((node) => node.kind === "start"))
@@ -50,8 +50,13 @@ export function ChooseNext({ to, onClose }: Closable & { to: Destination }) {
       icon: <KindIcon name={kind.icon} />,
       choose: () => add(kind, to),
     }));
+  function connectTo(id: string) {
+    if (!to.outlet) return;
+    draft.edit(connect({ ...to.outlet, to: id }));
+    if (!to.at) reveal(to.outlet.from); // chosen by keyboard, which carries on from there
+  }
   const existing = connectable(document, kinds, to)
-    .map((node) => optionFor(node, kinds, () => to.outlet && draft.edit(connect({ ...to.outlet, to: node.id }))))
+    .map((node) => optionFor(node, kinds, () => connectTo(node.id)))
     .map((option) => ({ ...option, label: `Connect to ${option.label}` }));
   return (
     <Picker

@@ -58,9 +58,7 @@ function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point
     nodesep: ROW_GAP,
     edgesep: ROW_GAP * 3,
   });
-  const index = new Map(
-    level.map((node, at) => [node.id, { at, ports: portNames(node, kinds.get(node.kind)) }]),
-  );
+  const index = new Map(level.map((node, at) => [node.id, { at, ports: portNames(node, kinds.get(node.kind)) }]));
   // Dagre lines up centres, and edges meet at heads: so each node is given as much room above its head as below.
   level.forEach(({ size }, at) =>
     graph.setNode(`n${at}`, { width: size.width, height: 2 * size.height - HEAD_HEIGHT }),
@@ -71,7 +69,8 @@ function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point
   });
   if (level.length > MOST_FOR_DAGRE.nodes || edges.length > MOST_FOR_DAGRE.edges) return columnsOf(level, edges);
   // Dagre stacks branches from the bottom up, so the last port goes first and they do not cross.
-  for (const { from, to } of edges.toSorted((one, other) => other.order - one.order)) graph.setEdge(`n${from}`, `n${to}`, {});
+  for (const { from, to } of edges.toSorted((one, other) => other.order - one.order))
+    graph.setEdge(`n${from}`, `n${to}`, {});
   layout(graph);
   const centres = level.map((_, at) => graph.node(`n${at}`) as Point);
   const top = Math.min(...centres.map(({ y }) => y));
