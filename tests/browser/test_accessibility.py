@@ -13,14 +13,14 @@ def screens(single):
         *("/workflows", f"/workflows/{workflow}", f"/workflows/{workflow}/triggers"),
         *(f"/workflows/{workflow}/batches/new", "/runs", f"/runs/{run['id']}"),
         *("/inbox", f"/inbox/{single.admin.reviews(run)[0]['id']}", "/notices"),
-        *("/dashboard", "/people", "/account", "/connections"),
+        *("/dashboard", "/people", "/people/groups", "/audit", "/account", "/connections", "/forgot-password"),
     ]
 
 
 def test_no_screen_has_a_serious_fault(visit, single):
     page, faults = visit("admin", "/"), {}
     for path in screens(single):
-        page.goto(path, wait_until="networkidle")
+        page.goto(path)
         expect(page.get_by_role("heading", level=1).first).to_be_visible()
         expect(page.get_by_role("status", name="Loading")).to_have_count(0)
         faults[path] = serious_faults(page)
