@@ -73,6 +73,6 @@ def completions(samples: Samples, node: str) -> dict[str, Any]:
         "input": _outline(given and given.value),
         "nodes": visits,
         "vars": dict.fromkeys(name for name in variables if isinstance(name, str)),
-        "run": dict.fromkeys(samples.run_facts),
+        "run": {name: value if isinstance(value, dict) else None for name, value in samples.run_facts.items()},
     }
     return {"names": names, "filters": sorted({*FILTERS, "default"})}

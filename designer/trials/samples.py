@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from designer.common import jsontext
 from designer.common.jsontext import Json, Unwritable
+from designer.common.links import absolute_url
 from designer.expressions import ExpressionError, Scope, ValueTemplate
 from designer.nodes.kind import DEFAULT_PORT, ERROR_PORT, ITEM_PORT
 from designer.nodes.kinds.start import StartSettings
@@ -163,6 +164,9 @@ class Samples:
             "started_at": timezone.now().isoformat(),
             "is_test": True,
             "item_index": 0,
+            "callbacks": {
+                id: absolute_url("/(one-time address)") for id, node in self.nodes.items() if node.kind == "callback"
+            },
         }
 
     def scope(self, reader: str, input: Json, references: Iterable[str]) -> Scope:

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
 from designer.common.errors import InvalidFields, field_errors
 from designer.common.jsontext import Json
@@ -12,7 +12,14 @@ from designer.nodes.kind import DEFAULT_PORT
 MAX_NODES = 2000
 MAX_EDGES = 10_000
 
-Line = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+
+def _one_line(text: str) -> str:
+    if any(character < " " for character in text):
+        raise ValueError("This must be one line, with no tabs or other control characters.")
+    return text
+
+
+Line = Annotated[str, StringConstraints(max_length=200), AfterValidator(_one_line)]
 NodeId = Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
 
 

@@ -24,7 +24,7 @@ def _with_strings(value: Json, change: Callable[[int, str], str]) -> Json:
             return {key: walk(inner) for key, inner in part.items()}
         if isinstance(part, list):
             return [walk(inner) for inner in part]
-        could_refer = isinstance(part, str) and any(sign in part for sign in ("nodes", "input", "{{", "{%"))
+        could_refer = isinstance(part, str) and any(sign in part for sign in ("nodes", "input", "run", "{{", "{%"))
         return change(next(numbers), part) if could_refer else part
 
     return walk(value)
@@ -80,7 +80,7 @@ def renamed(raw: Json, ids: Mapping[str, str], ports: Mapping[str, Mapping[str, 
     if taken := sorted({node.id for node in document.nodes if node.id not in ids} & set(ids.values())):
         raise Refusal(f"Another node has the id {taken[0]!r}.")
     received, sent = _keys_from_joins(document, ids)
-    keys: dict[Path, Mapping[str, str]] = {("nodes",): ids}
+    keys: dict[Path, Mapping[str, str]] = {("nodes",): ids, ("run", "callbacks"): ids}
     keys |= {("nodes", id, "output"): {old: ids[old] for old in olds} for id, olds in sent.items() if olds}
     values = {("nodes", id, *rest): new for id, new in ports.items() for rest in (["port"], ["decision", "outcome"])}
 

@@ -132,3 +132,12 @@ def test_renaming_an_id_or_a_port_updates_edges_and_expressions(visit, single):
     expect(page.get_by_label("Value")).to_have_text("nodes.check: {{ nodes.boss.port == 'rejected?' }}")
     assert saved(page, stored)[1] == {"start:out>boss", "boss:rejected?>done"}
     assert stored()["problems"] == []
+
+
+def test_a_reviewers_pages_load_none_of_the_editor(visit, single):
+    run = single.designer.run(documents.approval(title="Light enough?"))
+    page = visit("reviewer", f"/inbox/{single.reviewer.reviews(run)[0]['id']}")
+    expect(page.get_by_role("article", name="Light enough?")).to_be_visible()
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")
+    scripts = "".join(page.request.get(url).text() for url in loaded if url.endswith(".js"))
+    assert [mark in scripts for mark in ("review-outcomes", "react-flow__", "cm-content")] == [True, False, False]

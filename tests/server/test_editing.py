@@ -87,6 +87,7 @@ def test_an_export_imports_to_the_same_bytes(single):
         (b"", "not valid JSON"),
         (b'{"nodes": [], "nodes": []}', "given twice"),
         ('{"nodes": []}'.encode("utf-16"), "not UTF-8"),
+        (b'{"name": "a\\tb", "nodes": []}', "name: This must be one line"),
         (b'{"nodes": [{"id": "a"}]}', "nodes.0.kind: This is required"),
     ],
 )
@@ -106,6 +107,7 @@ def after_renaming(step, new="cost"):
     [
         ("nodes.price is {{nodes.price.output}}", "nodes.price is {{nodes.cost.output}}"),
         ("{{ nodes . price.port ~ 'nodes.price' }}", "{{ nodes . cost.port ~ 'nodes.price' }}"),
+        ("{{ run.callbacks.price }}", "{{ run.callbacks.cost }}"),
         ("{{ nodes['price'].output }}", "{{ nodes['cost'].output }}"),
         ("{{ input.nodes.price ~ nodes.prices ~ input.price }}", None),
         ("{% raw %}{{ nodes.price }}{% endraw %}", None),

@@ -48,7 +48,7 @@ export function openDraft(workflow: Workflow, kinds: Kinds, mayDesign: boolean):
     {
       get: () => fetchWorkflow(workflow.id),
       put: (unsaved) => exactApi.put<Workflow>(`workflows/${workflow.id}/draft/`, unsaved),
-      keep: (unsaved) => keepUnsaved(workflow.id, unsaved),
+      keep: (unsaved) => mayDesign && keepUnsaved(workflow.id, unsaved),
     },
     mayDesign ? recover(workflow) : undefined,
   );

@@ -2,6 +2,7 @@ import { api, exactApi } from "../api/client";
 import type { Schemas } from "../api/types";
 import type { Draft, DraftState } from "./draft";
 import { editable } from "./openDraft";
+import { renamesSettled } from "./renaming";
 
 export type Comparison = Schemas["Comparison"];
 
@@ -9,6 +10,7 @@ export const differsFromPublished = ({ published, revision, saving }: DraftState
   published?.revision !== revision || saving.state !== "saved";
 
 export async function requireSaved(draft: Draft) {
+  await renamesSettled(draft);
   if (!(await draft.save())) throw new Error("Your latest edits are not saved yet, so they cannot be used.");
 }
 

@@ -10,10 +10,21 @@ type Renames = Omit<Schemas["RenamingRequest"], "document">;
 export const renamed = async (document: WorkflowDocument, renames: Renames) =>
   editable(await exactApi.post<WorkflowDocument>("workflows/renaming/", { document, ...renames }));
 
-export async function rename(draft: Draft, renames: Renames, burst?: string): Promise<void> {
+const underWay = new WeakMap<Draft, Promise<unknown>>();
+
+/** Whatever uses the draft waits for this, since the click that starts it may be what left a renamed field. */
+export const renamesSettled = (draft: Draft) => underWay.get(draft);
+
+export function rename(draft: Draft, renames: Renames, burst?: string): Promise<void> {
+  const work = apply(draft, renames, burst);
+  underWay.set(draft, Promise.allSettled([underWay.get(draft), work]));
+  return work;
+}
+
+async function apply(draft: Draft, renames: Renames, burst?: string): Promise<void> {
   const sent = draft.store.getState().document;
   const result = await renamed(sent, renames);
   if (sameJson(result.nodes, sent.nodes)) return;
-  if (draft.store.getState().document !== sent) return rename(draft, renames, burst); // or the newer edits would be lost
+  if (draft.store.getState().document !== sent) return apply(draft, renames, burst); // or the newer edits would be lost
   draft.edit(() => result, burst);
 }

@@ -80,7 +80,7 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
           <tr key={id}>
             <td>
               <Link className="row-link" href={`/workflows/${id}`}>
-                {name || "Untitled workflow"}
+                {name.trim() || "Untitled workflow"}
               </Link>
             </td>
             <td>

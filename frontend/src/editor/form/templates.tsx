@@ -55,19 +55,22 @@ function ObjectFieldTemplate({ properties, fieldPathId, title, schema, formData 
       {typeof path.at(-1) === "string" && <h3 className="section-title">{title}</h3>}
       {sections.has(SIDE_BY_SIDE) && <div className="declared-field">{contents(SIDE_BY_SIDE)}</div>}
       {contents(undefined)}
-      {[...sections].map(
-        ([section, parts]) =>
-          section && (
-            <Fold
-              key={section}
-              title={section}
-              startsOpen={!path.length && parts.some(({ name }) => name in config)}
-              hasProblem={parts.some(({ name }) => isFaulty(name))}
-            >
-              {contents(section)}
-            </Fold>
-          ),
-      )}
+      {/* Inherited settings, such as retries, come first in the schema and belong last. */}
+      {[...sections]
+        .toSorted(([, one], [, other]) => Number(one[0] === properties[0]) - Number(other[0] === properties[0]))
+        .map(
+          ([section, parts]) =>
+            section && (
+              <Fold
+                key={section}
+                title={section}
+                startsOpen={!path.length && parts.some(({ name }) => name in config)}
+                hasProblem={parts.some(({ name }) => isFaulty(name))}
+              >
+                {contents(section)}
+              </Fold>
+            ),
+        )}
       {problem && <p className="field-error">{problem}</p>}
     </div>
   );

@@ -22,7 +22,7 @@ export interface WidgetProps {
 }
 
 export function placeholderOf({ examples, default: fallback }: SettingSchema): string {
-  return asText((Array.isArray(examples) ? examples[0] : undefined) ?? fallback ?? "");
+  return Array.isArray(examples) && examples.length ? `e.g. ${asText(examples[0])}` : asText(fallback ?? "");
 }
 
 function textProps({ control, schema, value, onChange }: WidgetProps) {

@@ -37,7 +37,7 @@ export function PublishDialog({ onClose, onPublished }: PublishDialogProps) {
   const colleagues = comparison.data ? colleaguesIn(comparison.data, userId) : [];
   return (
     <Dialog
-      title={live ? `Publish these changes to version ${live}?` : "Publish the first version?"}
+      title={live ? `Publish what has changed since version ${live}?` : "Publish the first version?"}
       description="New runs will use it. Runs that are under way or waiting stay on the version they started with."
       size="full"
       onClose={onClose}
