@@ -119,7 +119,7 @@ class FileParser(BaseParser):
     media_type = "*/*"
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        return {"content": stream.read(files.MAX_BYTES + 1)}
+        return stream.read(files.MAX_BYTES + 1)
 
 
 class ImportView(APIView):
@@ -131,8 +131,9 @@ class ImportView(APIView):
     )
     def post(self, request: Request) -> Response:
         """Create a workflow from an exported file, sent as the body."""
+        content: Any = request.data  # an empty body reaches no parser
         try:
-            document = files.document_in(request.data.get("content", b""))
+            document = files.document_in(content or b"")
         except Refusal as refusal:
             raise Refusal(f"The file cannot be imported. {refusal}", **refusal.extra) from refusal
         return Response(serializers.WorkflowSerializer(drafts.create(document, caller(request))).data, 201)
