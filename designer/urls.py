@@ -1,12 +1,14 @@
 from django.urls import include, path, re_path
 
-from designer.server import views
+from designer.server import reference, views
 
 _PARTS = ("accounts", "connections", "workflows", "runs", "notices", "reviews", "triggers", "catalog", "dashboard")
 
 urlpatterns = [
     *(path("", include(f"designer.{part}.urls")) for part in _PARTS),
     path("api/schema/", views.SchemaView.as_view()),
+    path("api/docs/", reference.page),
+    path("api/docs/<str:name>", reference.asset),
     path("healthz", views.health),
     re_path(r"^(?!api/|ws/|static/)", views.app_page),
 ]
