@@ -17,6 +17,7 @@ from designer.dashboard.models import Heartbeat
 from designer.notices.models import Message, MessageStatus
 from designer.runs.models import PARKED, Run, RunStatus, Wait, WaitState
 from designer.runs.tasks import worker
+from designer.triggers import schedules
 
 _BEAT_SECONDS = 3
 _SILENT_AFTER_SECONDS = 12
@@ -88,7 +89,7 @@ def health() -> dict[str, Any]:
         "queue_depth": queued.count(),
         "queue_age_seconds": _age(oldest),
         "held_back": Run.objects.filter(PARKED).count(),
-        "sweep_lag_seconds": _age(timed.values_list("due_at", flat=True).first()),
+        "sweep_lag_seconds": max(_age(timed.values_list("due_at", flat=True).first()), schedules.lag_seconds()),
         "failed_notices": Message.objects.filter(status=MessageStatus.FAILED).count(),
         "redis_answers": _redis_answers(),
     }

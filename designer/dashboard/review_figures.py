@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Count, QuerySet
 
 from designer.dashboard import tallies
 from designer.dashboard.tallies import Tally
-from designer.reviews.models import ANYONE, Action, Activity, Assignee, Review, ReviewStatus
+from designer.reviews.listing import is_overdue
+from designer.reviews.models import ANYONE, Assignee, Review, ReviewStatus
 
-_UNGROUPED = {True: "Any reviewer", False: "Named people"}
+_UNGROUPED = {True: ("anyone", "Any reviewer"), False: ("people", "Named people")}  # the inbox's `group` values
 
 
 @dataclass
@@ -38,9 +38,7 @@ def open_reviews() -> QuerySet[Review]:
 
 
 def counts_of_open() -> dict[str, Count]:
-    """A deadline closes its review, so one that is open is overdue once it has had to be chased."""
-    chased = Activity.objects.filter(review=OuterRef("pk"), action__in=[Action.REMINDED, Action.ESCALATED])
-    return {"open": Count("status"), "overdue": Count("status", filter=Q(due_at__lt=Now()) | Q(Exists(chased)))}
+    return {"open": Count("status"), "overdue": Count("status", filter=is_overdue())}
 
 
 def review_figures(by_workflow: Mapping[str, Tally], names: Mapping[str, str]) -> dict[str, Any]:
@@ -58,14 +56,14 @@ def review_figures(by_workflow: Mapping[str, Tally], names: Mapping[str, str]) -
             if metric.startswith(tallies.DECISION_TIMES):
                 cells[id, metric.removeprefix(tallies.DECISION_TIMES)].times = times
 
-    groups_of: dict[str, list[tuple[int | None, str]]] = defaultdict(list)
+    groups_of: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for assignment, id, name in Assignee.objects.exclude(group=None).values_list("assignment", "group", "group__name"):
-        groups_of[assignment].append((id, name))
+        groups_of[assignment].append((str(id), name))
 
     total, workflows = _Sum(), defaultdict[str, _Sum](_Sum)
-    groups = defaultdict[tuple[int | None, str], _Sum](_Sum)
+    groups = defaultdict[tuple[str, str], _Sum](_Sum)
     for (id, assignment), cell in cells.items():
-        own_groups = groups_of[assignment] or [(None, _UNGROUPED[assignment == ANYONE])]
+        own_groups = groups_of[assignment] or [_UNGROUPED[assignment == ANYONE]]
         for each in (total, workflows[id], *(groups[group] for group in own_groups)):
             each.open += cell.open
             each.overdue += cell.overdue

@@ -71,7 +71,7 @@ class WorkflowReviewFiguresSerializer(_ReviewFigures):
 
 
 class GroupReviewFiguresSerializer(_ReviewFigures):
-    id = serializers.IntegerField(allow_null=True)
+    id = serializers.CharField(help_text="As the list of reviews takes it in `group`.")
     name = serializers.CharField()
 
 

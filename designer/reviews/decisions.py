@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import Http404
 
+from designer.accounts import audit
 from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Refusal
@@ -97,9 +98,14 @@ def _votes_on(reviews: Iterable[Review]) -> dict[UUID, list[Decision]]:
 
 
 def _record(verdicts: Sequence[Verdict], runs: Mapping[UUID, Run]) -> None:
+    """The verdicts are one person's."""
+    if not verdicts:
+        return
     if withdrawn := [vote.pk for verdict in verdicts for vote in verdict.withdrawn]:
         Decision.objects.filter(pk__in=withdrawn).update(counts=False)
     Decision.objects.bulk_create(verdict.decision for verdict in verdicts)
+    told = [(each.review.pk, f"Chose {each.decision.outcome} on “{each.review.title}”.") for each in verdicts]
+    audit.record_all(verdicts[0].decision.user, "review.decided", told)
     for verdict in verdicts:
         review, run = verdict.review, runs[verdict.review.run_id]
         columns = _columns(verdict)

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 
 from designer.accounts.models import User
 from designer.reviews.assignments import assigned_to, named_in, visible_to, waiting_for
-from designer.reviews.models import Review, ReviewStatus
+from designer.reviews.models import ANYONE, Action, Activity, Assignee, Review, ReviewStatus
 from designer.workflows.models import Workflow
 
 VIEWS = ("todo", "mine", "groups", "done", "all")
@@ -28,6 +29,20 @@ def _in_view(view: str, user: User) -> Q:
     return {"todo": waiting_for(user), "done": _CLOSED, "all": Q(status=ReviewStatus.OPEN)}[view]
 
 
+def is_overdue() -> Q:
+    """A deadline closes its review, so one that is open is overdue once it has had to be chased."""
+    chased = Activity.objects.filter(review=OuterRef("pk"), action__in=[Action.REMINDED, Action.ESCALATED])
+    return Q(due_at__lt=Now()) | Q(Exists(chased))
+
+
+def _assigned_to_group(group: str) -> Q:
+    if group == "anyone":
+        return Q(assignment=ANYONE)
+    if group == "people":
+        return ~Q(assignment=ANYONE) & ~Q(assignment__in=Assignee.objects.exclude(group=None).values("assignment"))
+    return Q(assignment__in=Assignee.objects.filter(group=int(group)).values("assignment"))
+
+
 def matching(user: User, wanted: dict[str, Any]) -> QuerySet[Review]:
     reviews = visible_to(user)
     if "view" in wanted:
@@ -36,7 +51,12 @@ def matching(user: User, wanted: dict[str, Any]) -> QuerySet[Review]:
         reviews = reviews.filter(_CLOSED if wanted["status"] == "closed" else Q(status=wanted["status"]))
     for word in wanted.get("search", "").casefold().split():
         reviews = reviews.filter(search_text__contains=word)
+    if "group" in wanted:
+        reviews = reviews.filter(_assigned_to_group(wanted["group"]))
+    if wanted.get("overdue"):
+        reviews = reviews.filter(is_overdue(), status=ReviewStatus.OPEN)
     lookups = {"source": "run__source_id", "since": "created_at__gte", "until": "created_at__lt"}
+    lookups["closed_since"] = "closed_at__gte"
     lookups |= {name: name for name in ("run", "workflow", "priority", "outcome")}
     return reviews.filter(**{lookup: wanted[name] for name, lookup in lookups.items() if name in wanted})
 

@@ -23,6 +23,7 @@ class ReviewStatus(models.TextChoices):
     TIMED_OUT = "timed_out"
     RUN_CANCELLED = "cancelled"
     RUN_FAILED = "failed"
+    WITHDRAWN = "withdrawn"  # the run went on without the answer
 
 
 def _microseconds(moment: datetime) -> int:

@@ -32,6 +32,15 @@ class ReviewsQuerySerializer(serializers.Serializer[Any]):
     outcome = serializers.CharField(required=False, max_length=64)
     since = serializers.DateTimeField(required=False, help_text="Asked at or after.")
     until = serializers.DateTimeField(required=False, help_text="Asked before.")
+    closed_since = serializers.DateTimeField(required=False)
+    group = serializers.RegexField(
+        r"^(\d{1,9}|anyone|people)$",
+        required=False,
+        help_text="A group's id; or assigned to anyone, or only to people.",
+    )
+    overdue = serializers.BooleanField(
+        required=False, help_text="Open, and already chased by a reminder or escalation."
+    )
     search = serializers.CharField(required=False, allow_blank=True, max_length=200)
     sort = serializers.ChoiceField(list(ORDERS), required=False)
 

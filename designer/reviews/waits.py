@@ -79,6 +79,12 @@ def _give_to_tester(review: Review, run: Run) -> None:
     review.remind_at = review.escalate_at = None
 
 
+def _close(ids: Sequence[UUID], reason: ReviewStatus, text: str) -> None:
+    Review.objects.filter(pk__in=ids).update(status=reason, closed_at=timezone.now(), claimed_by=None)
+    Activity.objects.bulk_create(Activity(review_id=id, action=Action.CLOSED, text=text) for id in ids)
+    announce_reviews()
+
+
 class ReviewWaits(WaitHandler):
     def opened(self, run: Run, new: Sequence[NewWait]) -> None:
         reviews = []
@@ -106,12 +112,13 @@ class ReviewWaits(WaitHandler):
         timers.fire(run, Review.objects.get(pk=wait.pk), max(timezone.now(), wait.due_at))
 
     def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:
-        failed = status == RunStatus.FAILED
-        reason = ReviewStatus.RUN_FAILED if failed else ReviewStatus.RUN_CANCELLED
-        Review.objects.filter(pk__in=wait_ids).update(status=reason, closed_at=timezone.now(), claimed_by=None)
-        text = "The run failed." if failed else "The run was cancelled."
-        Activity.objects.bulk_create(Activity(review_id=id, action=Action.CLOSED, text=text) for id in wait_ids)
-        announce_reviews()
+        if status == RunStatus.FAILED:
+            _close(wait_ids, ReviewStatus.RUN_FAILED, "The run failed.")
+        else:
+            _close(wait_ids, ReviewStatus.RUN_CANCELLED, "The run was cancelled.")
+
+    def withdrawn(self, run: Run, wait_ids: Sequence[UUID]) -> None:
+        _close(wait_ids, ReviewStatus.WITHDRAWN, "The run went on without an answer.")
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
         reviews = list(Review.objects.filter(pk__in=wait_ids).defer("data", "facts", "instructions"))

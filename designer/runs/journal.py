@@ -226,4 +226,4 @@ def _withdraw(held: Run, wait_ids: Collection[str]) -> None:
             raise LeaseLost
         for id, kind in Wait.objects.filter(run=run, pk__in=wait_ids).values_list("pk", "kind"):
             if waits.answer(run, id, WITHDRAWN):
-                waits.handlers[kind].closed(run, [id], RunStatus.CANCELLED)
+                waits.handlers[kind].withdrawn(run, [id])

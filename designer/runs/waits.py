@@ -37,6 +37,10 @@ class WaitHandler:
     def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:
         """The run failed or was cancelled."""
 
+    def withdrawn(self, run: Run, wait_ids: Sequence[UUID]) -> None:
+        """The run goes on, but no longer wants these answers."""
+        self.closed(run, wait_ids, RunStatus.CANCELLED)
+
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
         """The failed run is being retried."""
 

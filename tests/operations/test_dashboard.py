@@ -127,6 +127,15 @@ def test_reviews_are_counted_by_workflow_and_group_and_once_when_folded(stepwell
         by_group = {row["name"]: counts(row) for row in reviews["by_group"]}
         assert by_group == {"Accounts": [2, 1, 1, 0], "Managers": [1, 1, 0, 0], "Any reviewer": [0, 0, 0, 1]}
         assert reviews["p50_seconds"] > 0
+        since = figures(stepwell, workflow)["since"]
+        links = [
+            "view=all",
+            "view=all&overdue=true",
+            *(f"status={s}&closed_since={since}" for s in ("decided", "timed_out")),
+        ]
+        for row in reviews["by_group"]:
+            lists = (f"/api/reviews/?workflow={workflow}&group={row['id']}&{link}" for link in links)
+            assert [len(stepwell.admin.read(path)["results"]) for path in lists] == counts(row)
 
     eventually(lambda: counts(figures(stepwell, workflow)["reviews"]) == [2, 1, 1, 1])
     check()

@@ -195,3 +195,11 @@ def test_each_step_of_each_call_of_a_sub_workflow_is_its_own_review(single):
         eventually(lambda expected=expected: waiting().keys() == expected)
         single.reviewer.decide(waiting()[next])
     assert single.designer.until(run, "succeeded")["outputs"] == ["x", "y"]
+
+
+def test_a_decision_is_in_the_audit_log(single):
+    run = single.designer.run(approval(title="Audited"))
+    (review,) = single.reviewer.reviews(run)
+    single.reviewer.decide(review)
+    (entry,) = single.admin.read("/api/audit/?search=Audited")["results"]
+    assert (entry["action"], entry["user"]["username"]) == ("review.decided", "reviewer")

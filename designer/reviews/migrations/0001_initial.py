@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                 ('id', models.UUIDField(primary_key=True, serialize=False)),
                 ('node', models.CharField(max_length=64)),
                 ('visit', models.PositiveIntegerField(default=0)),
-                ('status', models.CharField(choices=[('open', 'Open'), ('decided', 'Decided'), ('timed_out', 'Timed Out'), ('cancelled', 'Run Cancelled'), ('failed', 'Run Failed')], default='open', max_length=10)),
+                ('status', models.CharField(choices=[('open', 'Open'), ('decided', 'Decided'), ('timed_out', 'Timed Out'), ('cancelled', 'Run Cancelled'), ('failed', 'Run Failed'), ('withdrawn', 'Withdrawn')], default='open', max_length=10)),
                 ('revision', models.PositiveIntegerField(default=1)),
                 ('is_edited', models.BooleanField(default=False)),
                 ('outcome', models.CharField(max_length=64, null=True)),

@@ -2031,7 +2031,8 @@ export interface components {
             overdue: number;
             timed_out: number;
             decided: number;
-            id: number | null;
+            /** @description As the list of reviews takes it in `group`. */
+            id: string;
             name: string;
         };
         Health: {
@@ -2809,9 +2810,10 @@ export interface components {
              *     * `timed_out` - Timed Out
              *     * `cancelled` - Run Cancelled
              *     * `failed` - Run Failed
+             *     * `withdrawn` - Withdrawn
              * @enum {string}
              */
-            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed";
+            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "withdrawn";
             readonly revision: number;
             readonly outcome: string | null;
             readonly outcome_label: string;
@@ -2911,9 +2913,10 @@ export interface components {
              *     * `timed_out` - Timed Out
              *     * `cancelled` - Run Cancelled
              *     * `failed` - Run Failed
+             *     * `withdrawn` - Withdrawn
              * @enum {string}
              */
-            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed";
+            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "withdrawn";
             readonly revision: number;
             readonly outcome: string | null;
             readonly outcome_label: string;
@@ -2967,9 +2970,10 @@ export interface components {
              *     * `timed_out` - Timed Out
              *     * `cancelled` - Run Cancelled
              *     * `failed` - Run Failed
+             *     * `withdrawn` - Withdrawn
              * @enum {string}
              */
-            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed";
+            readonly status: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "withdrawn";
             readonly revision: number;
             readonly outcome: string | null;
             readonly outcome_label: string;
@@ -4746,11 +4750,16 @@ export interface operations {
     reviews_list: {
         parameters: {
             query?: {
+                closed_since?: string;
                 /** @description The pagination cursor value. */
                 cursor?: string;
+                /** @description A group's id; or assigned to anyone, or only to people. */
+                group?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 outcome?: string;
+                /** @description Open, and already chased by a reminder or escalation. */
+                overdue?: boolean;
                 /**
                  * @description * `low` - low
                  *     * `normal` - normal
@@ -4779,9 +4788,10 @@ export interface operations {
                  *     * `timed_out` - timed_out
                  *     * `cancelled` - cancelled
                  *     * `failed` - failed
+                 *     * `withdrawn` - withdrawn
                  *     * `closed` - closed
                  */
-                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "closed";
+                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "withdrawn" | "closed";
                 /** @description Asked before. */
                 until?: string;
                 /**
@@ -5134,7 +5144,12 @@ export interface operations {
     reviews_export_retrieve: {
         parameters: {
             query?: {
+                closed_since?: string;
+                /** @description A group's id; or assigned to anyone, or only to people. */
+                group?: string;
                 outcome?: string;
+                /** @description Open, and already chased by a reminder or escalation. */
+                overdue?: boolean;
                 /**
                  * @description * `low` - low
                  *     * `normal` - normal
@@ -5168,9 +5183,10 @@ export interface operations {
                  *     * `timed_out` - timed_out
                  *     * `cancelled` - cancelled
                  *     * `failed` - failed
+                 *     * `withdrawn` - withdrawn
                  *     * `closed` - closed
                  */
-                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "closed";
+                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "withdrawn" | "closed";
                 /** @description Asked before. */
                 until?: string;
                 /**
@@ -5204,11 +5220,16 @@ export interface operations {
     reviews_table_list: {
         parameters: {
             query?: {
+                closed_since?: string;
                 /** @description The pagination cursor value. */
                 cursor?: string;
+                /** @description A group's id; or assigned to anyone, or only to people. */
+                group?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 outcome?: string;
+                /** @description Open, and already chased by a reminder or escalation. */
+                overdue?: boolean;
                 /**
                  * @description * `low` - low
                  *     * `normal` - normal
@@ -5237,9 +5258,10 @@ export interface operations {
                  *     * `timed_out` - timed_out
                  *     * `cancelled` - cancelled
                  *     * `failed` - failed
+                 *     * `withdrawn` - withdrawn
                  *     * `closed` - closed
                  */
-                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "closed";
+                status?: "open" | "decided" | "timed_out" | "cancelled" | "failed" | "withdrawn" | "closed";
                 /** @description Asked before. */
                 until?: string;
                 /**

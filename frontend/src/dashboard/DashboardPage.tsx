@@ -127,7 +127,7 @@ function Headlines({ dashboard, scope }: Scoped) {
         label="Time to decision, p50"
         value={duration(reviews.p50_seconds)}
         note={`p95 ${duration(reviews.p95_seconds)}`}
-        href={inbox({ view: "done", ...scope, since })}
+        href={inbox({ view: "done", status: "decided", ...scope, closed_since: since })}
       />
     </div>
   );

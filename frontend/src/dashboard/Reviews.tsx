@@ -14,18 +14,8 @@ export function useInboxLink() {
 export function Reviews({ dashboard: { reviews, since }, scope }: { dashboard: Dashboard; scope: Filters }) {
   return (
     <>
-      <Breakdown
-        by="Workflow"
-        rows={reviews.by_workflow}
-        since={since}
-        filters={({ id }) => ({ workflow: String(id) })}
-      />
-      <Breakdown
-        by="Group"
-        rows={reviews.by_group}
-        since={since}
-        filters={({ id }) => ({ ...scope, group: id?.toString() })}
-      />
+      <Breakdown by="Workflow" rows={reviews.by_workflow} since={since} filters={({ id }) => ({ workflow: id })} />
+      <Breakdown by="Group" rows={reviews.by_group} since={since} filters={({ id }) => ({ ...scope, group: id })} />
     </>
   );
 }
@@ -43,7 +33,7 @@ function Breakdown({
 }) {
   const inbox = useInboxLink();
   const open = (row: Row, more?: Filters) => inbox({ view: "all", ...filters(row), ...more });
-  const decided = (row: Row) => inbox({ view: "done", ...filters(row), since });
+  const decided = (row: Row) => inbox({ view: "done", status: "decided", ...filters(row), closed_since: since });
   return (
     <Panel title={`Reviews by ${by.toLowerCase()}`}>
       <Table
@@ -62,7 +52,9 @@ function Breakdown({
           { title: "Open", cell: (row) => <Tally count={row.open} href={open(row)} /> },
           {
             title: "Overdue",
-            cell: (row) => <Tally count={row.overdue} href={open(row, { sort: "oldest" })} tone="warning" />,
+            cell: (row) => (
+              <Tally count={row.overdue} href={open(row, { overdue: "true", sort: "oldest" })} tone="warning" />
+            ),
           },
           {
             title: "Timed out",
@@ -70,7 +62,7 @@ function Breakdown({
             cell: (row) => (
               <Tally
                 count={row.timed_out}
-                href={inbox({ view: "done", status: "timed_out", ...filters(row), since })}
+                href={inbox({ view: "done", status: "timed_out", ...filters(row), closed_since: since })}
                 tone="danger"
               />
             ),

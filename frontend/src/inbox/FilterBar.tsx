@@ -5,7 +5,7 @@ import { api } from "../api/client";
 import { useMay, useOpenReviewCount } from "../api/queries";
 import type { Schemas } from "../api/types";
 import { Button, EmptyState, IconButton, SearchBox } from "../ui";
-import { useFilters, VIEWS, type Filters, type View } from "./filters";
+import { LINKED, LINKED_NAMES, useFilters, VIEWS, type Filters, type View } from "./filters";
 import { PRIORITIES } from "./words";
 
 const SORTS = { oldest: "Oldest first", due: "Due soonest", priority: "Most urgent" };
@@ -38,11 +38,11 @@ export function FilterBar({ defaultSort }: { defaultSort: "newest" | "oldest" })
           value={filters.search}
           onChange={(search) => change({ search: search.slice(0, 200) })}
         />
-        {filters.source && (
-          <Button icon={X} title="Show reviews from everywhere" onClick={() => change({ source: "" })}>
-            One batch
+        {LINKED_NAMES.filter((name) => filters[name]).map((name) => (
+          <Button key={name} icon={X} title="Remove this filter" onClick={() => change({ [name]: "" })}>
+            {LINKED[name]}
           </Button>
-        )}
+        ))}
         <IconButton
           icon={ListFilter}
           label="Filter and sort"

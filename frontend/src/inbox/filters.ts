@@ -4,7 +4,17 @@ import { useSearchParams } from "wouter";
 export const VIEWS = { todo: "To do", mine: "Mine", groups: "My groups", done: "Done", all: "All open" };
 export type View = keyof typeof VIEWS;
 
-const NARROWING = ["search", "workflow", "priority", "source"] as const;
+/** Filters that only links from other pages set. Each shows as a button that removes it. */
+export const LINKED = {
+  source: "One batch",
+  group: "One group",
+  status: "One result",
+  overdue: "Overdue",
+  closed_since: "One period",
+};
+export const LINKED_NAMES = Object.keys(LINKED) as (keyof typeof LINKED)[];
+
+const NARROWING = ["search", "workflow", "priority", ...LINKED_NAMES] as const;
 export type Filters = Record<(typeof NARROWING)[number] | "sort", string> & { view: View };
 
 export const queryOf = (filters: Record<string, string>) =>
@@ -13,14 +23,10 @@ export const queryOf = (filters: Record<string, string>) =>
 export function useFilters() {
   const [params, setParams] = useSearchParams();
   const read = (name: string) => params.get(name) ?? "";
-  const filters: Filters = {
-    view: Object.hasOwn(VIEWS, read("view")) ? (read("view") as View) : "todo",
-    search: read("search"),
-    workflow: read("workflow"),
-    priority: read("priority"),
-    source: read("source"),
-    sort: read("sort"),
-  };
+  const filters = {
+    ...Object.fromEntries([...NARROWING, "sort"].map((name) => [name, read(name)])),
+    view: Object.hasOwn(VIEWS, read("view")) ? read("view") : "todo",
+  } as Filters;
   const change = (part: Partial<Filters>) => setParams(queryOf({ ...filters, ...part }), { replace: true });
   return {
     filters,

@@ -26,6 +26,7 @@ export function closingLabel({ status, outcome_label }: Summary): string {
     decided: humanize(outcome_label),
     timed_out: "Deadline passed",
     cancelled: "Cancelled",
+    withdrawn: "Withdrawn",
     failed: "Run failed",
   }[status];
 }

@@ -7,6 +7,7 @@ import { outcomeLabel } from "../words";
 
 const WHY_CLOSED = {
   timed_out: "The deadline passed before this was decided.",
+  withdrawn: "No answer is needed: the run went on without one.",
   cancelled: "No answer is needed: the run was cancelled.",
   failed: "No answer is needed for now: the run failed.",
 };

@@ -101,7 +101,7 @@ function Overview({ batch }: { batch: Batch }) {
         {batch.status === "waiting" && (
           <Notice>
             The remaining rows are waiting, for a review or a delay.{" "}
-            {mayReview && <Link href={`/inbox?source=${id}`}>Open the inbox</Link>}
+            {mayReview && <Link href={`/inbox?source=${batch.id}`}>Open the inbox</Link>}
           </Notice>
         )}
         {batch.skipped > 0 && (

@@ -1,1 +1,0 @@
-import{rn as e,u as n}from"./main-Cl2RP6gf.js";import{t}from"./Door-BGL-0lhl.js";import{i}from"./queries-DoTsYNCG.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};
