@@ -9,6 +9,4 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 app = Celery("stepwell")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-if not os.environ.get("REDIS_URL"):
-    app.conf.broker_transport = "designer.common.broker:Transport"
 app.set_default()

@@ -155,9 +155,8 @@ CHANNEL_LAYERS = {"default": _layer}
 
 # A task is only a hint to take a lease, so it is acknowledged early, never retried and has no result.
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.01}
-)
+CELERY_BROKER_TRANSPORT = None if REDIS_URL else "designer.common.broker:Transport"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "stepwell"

@@ -32,13 +32,13 @@ def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render, *
 
 
 @Prepared
-def _status(run_id: UUID) -> QuerySet[Run, str]:
+def status_of(run_id: UUID) -> QuerySet[Run, str]:
     return Run.objects.filter(id=run_id).values_list("status", flat=True)
 
 
 async def _while_status_in(run_id: UUID, statuses: Collection[str]) -> None:
     async with live.listen(events.topic(run_id)) as listener:
-        while await in_database(_status.one, run_id) in statuses:
+        while await in_database(status_of.one, run_id) in statuses:
             while hint := await listener.next(_POLL_SECONDS):
                 if hint["status"] not in statuses:
                     return

@@ -16,8 +16,8 @@ from designer.common.api import ErrorSerializer, validated
 from designer.common.errors import Conflict, InvalidFields
 from designer.common.statements import Prepared
 from designer.runs import control, events, listing, serializers, upgrading
-from designer.runs.holding import hold_reply
-from designer.runs.models import Run
+from designer.runs.holding import hold_reply, status_of
+from designer.runs.models import HAS_WORK, Run
 from designer.runs.queries import last_seq, run_json
 from designer.workflows import drafts
 from designer.workflows.models import Workflow
@@ -30,10 +30,11 @@ def _wait_seconds(request: Request) -> float:
     return seconds
 
 
-def _run_reply(request: Request, run_id: UUID, wait: float) -> Response:
-    reply = Response(run_json(run_id))
-    hold_reply(request, run_id, wait, lambda id: (200, run_json(id)))
-    return reply
+def _run_reply(request: Request, run_id: UUID, wait: float, code: int = 200, status: str | None = None) -> Response:
+    if not wait or (status := status or status_of.one(run_id)) not in HAS_WORK:
+        return Response(run_json(run_id), code)
+    hold_reply(request, run_id, wait, lambda id: (code, run_json(id)))
+    return Response({"id": run_id, "status": status}, code)  # sent only if the database goes away meanwhile
 
 
 @Prepared
@@ -75,9 +76,7 @@ class WorkflowRunsView(APIView):
             is_test=given["test"],
             trigger="api" if "Authorization" in request.headers else "manual",
         )
-        hold_reply(request, run.pk, wait, lambda id: (201, run_json(id)))
-        # A held reply is replaced, unless the database goes away meanwhile.
-        return Response({"id": run.pk, "status": run.status} if wait else run_json(run.pk), 201)
+        return _run_reply(request, run.pk, wait, 201, run.status)
 
 
 class RunsView(APIView):
