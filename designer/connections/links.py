@@ -63,6 +63,11 @@ class _Transport(httpx2.AsyncBaseTransport):
         if self._link.kind == "model":
             headers.pop("Authorization", None)  # the SDK insists on sending some key
         if secret and origin(url) in config.destinations():
+            # A proxy that serves many sites would hand the secret to whichever one this header names.
+            if headers.get("Host", "").lower() != url.netloc.decode():
+                raise OutboundError(
+                    f"The connection {self._link.name!r} cannot be used with another Host header, so nothing was sent."
+                )
             if config.auth == "query":
                 url = url.copy_set_param(config.auth_name, secret)
             elif config.auth == "header":

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from designer.common.database import in_database, write_transaction
 from designer.common.loop import shared_loop
-from designer.connections.outbound import OutboundError, fetch
+from designer.connections.outbound import OutboundError, fetch, retry_after
 from designer.runs import sweep
 
 logger = logging.getLogger(__name__)
@@ -98,9 +98,8 @@ async def post(url: str, name: str, **content: Any) -> None:
         reason = f"{name} redirected the call, or is not a valid address." if "://" in str(error) else str(error)
         raise Undelivered(reason, is_final=not error.transient) from error
     if reply.status >= 300:
-        pause = reply.headers.get("retry-after", "")
         raise Undelivered(
             f"{name} answered {reply.status} {reply.reason}.",
             is_final=reply.status < 500 and reply.status not in (408, 429),
-            retry_after=float(pause) if pause.isdecimal() else 0,
+            retry_after=retry_after(reply.headers),
         )

@@ -22,7 +22,9 @@ def _settle(message: Message, failure: Undelivered | None, again_at: datetime | 
     Message.objects.filter(created_at__lt=timezone.now() - KEPT_FOR, send_at=None).delete()
 
 
-courier = Courier(Message.objects.select_related("user", "channel"), transports.send, _settle, timedelta(minutes=2))
+# An address is decrypted only for its own message, so that one which no key opens holds up no other.
+_messages = Message.objects.select_related("user", "channel").defer("channel__url")
+courier = Courier(_messages, transports.send, _settle, timedelta(minutes=2))
 
 
 def send_again(message: Message) -> None:

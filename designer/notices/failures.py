@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
+from designer.accounts.access import Access, may
 from designer.common.jsontext import storable_text
 from designer.notices import outbox
 from designer.notices.kinds import Item, Kind
@@ -15,7 +16,9 @@ def _items(run_ids: Sequence[UUID]) -> Iterator[Item]:
     for run in runs.order_by("created_at"):
         if run.status == RunStatus.FAILED:
             cause = storable_text(": ".join(filter(None, [run.failed_node, run.error])), 300)
-            yield Item(run.title or run.workflow.name, f"/runs/{run.pk}", cause, frozenset([run.workflow.owner]))
+            owner = run.workflow.owner  # who may have become a reviewer since, and then may not read runs
+            people = frozenset([owner] if may(owner, Access.OBSERVE) else [])
+            yield Item(run.title or run.workflow.name, f"/runs/{run.pk}", cause, people)
 
 
 RUN_FAILED = Kind("run.failed", "A run fails", "Run failed", "runs failed", "/runs?status=failed", _items)

@@ -32,8 +32,8 @@ def post(kind: Kind, run: Run, subject_ids: Sequence[UUID]) -> None:
     """Call it inside the transaction that makes the change. A test tells nobody."""
     if run.is_test or not subject_ids:
         return
-    root = run if run.root_id is None else Run.objects.only("workflow", "source_id", "window").get(pk=run.root_id)
-    source_id = root.source_id if root.source_id and root.window else run.root_id
+    root = run if run.root_id is None else Run.objects.only("workflow", "source_id", "trigger").get(pk=run.root_id)
+    source_id = root.source_id if root.trigger == "batch" else run.root_id
     shared = {"kind": kind.name, "workflow_id": root.workflow_id, "source_id": source_id}
     insert_rows([Notice(subject_id=id, **shared) for id in subject_ids])
 

@@ -66,7 +66,7 @@ class NoticeMessageSerializer(serializers.ModelSerializer[Message]):
 
 class NoticeTrialSerializer(StrictSerializer):
     channel = serializers.PrimaryKeyRelatedField(
-        queryset=Channel.objects.all(),
+        queryset=Channel.objects.defer("url"),
         pk_field=serializers.UUIDField(),
         required=False,
         help_text="Without one, an e-mail to you.",

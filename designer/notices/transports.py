@@ -4,11 +4,13 @@ import asyncio
 import smtplib
 from concurrent.futures import ThreadPoolExecutor
 
+from cryptography.fernet import InvalidToken
 from django.core.mail import EmailMessage
 
+from designer.common.database import in_database
 from designer.notices.courier import MAX_IN_FLIGHT, Undelivered, post
 from designer.notices.digests import Digest
-from designer.notices.models import Message
+from designer.notices.models import Channel, Message
 
 _mailers = ThreadPoolExecutor(MAX_IN_FLIGHT, thread_name_prefix="mail")
 
@@ -18,7 +20,15 @@ async def send(message: Message) -> None:
         await asyncio.get_running_loop().run_in_executor(_mailers, _mail, message)
     else:
         body, headers = Digest(**message.digest).as_slack(), {"Idempotency-Key": str(message.pk)}
-        await post(message.channel.url, message.channel.host, json=body, headers=headers)
+        await post(await in_database(_address, message.channel), message.channel.host, json=body, headers=headers)
+
+
+def _address(channel: Channel) -> str:
+    try:
+        return str(channel.url)
+    except InvalidToken:
+        reason = "The channel's address was encrypted with a key that this server does not have. Enter it again."
+        raise Undelivered(reason, is_final=True) from None
 
 
 def _mail(message: Message) -> None:

@@ -13,6 +13,7 @@ from designer.common.database import write_transaction
 from designer.operations.models import Removal
 from designer.runs.models import ENDED, Run
 from designer.runs.transitions import announce_runs
+from designer.triggers import batches
 from designer.triggers.models import Batch
 
 _CHUNK = 100
@@ -43,7 +44,7 @@ def _remove_batches(cutoff: datetime) -> None:
     if found := list(expired.values_list("pk", flat=True)[:_CHUNK]):
         with write_transaction():
             locked = list(expired.filter(pk__in=found).select_for_update(skip_locked=True).values_list("pk", flat=True))
-            expired.filter(pk__in=locked).delete()
+            batches.remove(list(expired.filter(pk__in=locked).values_list("pk", flat=True)))
 
 
 def _remove_roots(cutoff: datetime) -> bool:

@@ -1,7 +1,7 @@
 """Start, cancel and retry batches. Each is written down whole, then carried out in short steps by the sweep."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from time import monotonic
 from typing import Any
@@ -19,7 +19,7 @@ from designer.common.database import after_commit, write_transaction
 from designer.common.errors import Conflict, Refusal
 from designer.common.jsontext import storable_text
 from designer.runs import control, sweep, transitions, waits, windows
-from designer.runs.models import PARKED, UNFINISHED, Run, RunStatus
+from designer.runs.models import PARKED, UNFINISHED, Run, RunStatus, Window
 from designer.triggers.models import Batch, Chore, PendingRows
 from designer.triggers.tables.reading import Reading
 from designer.workflows.dependencies import pin_called_versions
@@ -37,6 +37,13 @@ def runs_of(batch_id: UUID) -> QuerySet[Run]:
 
 def _window(batch_id: UUID) -> str:
     return f"batch:{batch_id}"
+
+
+def remove(batch_ids: Collection[UUID]) -> None:
+    """Delete batches that have ended. Their runs stay."""
+    with write_transaction():
+        Batch.objects.filter(pk__in=batch_ids).only("pk").delete()
+        Window.objects.filter(pk__in=[_window(id) for id in batch_ids]).delete()
 
 
 def _locked(batch_id: UUID) -> Batch:

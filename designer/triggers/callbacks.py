@@ -9,6 +9,7 @@ from designer.notices.courier import WEBHOOK_SECONDS, Courier, Undelivered, post
 from designer.runs import waits
 from designer.runs.models import ENDED, Run
 from designer.triggers import firing, webhooks
+from designer.triggers.lost_secrets import Lost, lost_message
 from designer.triggers.models import Callback, Kind, Trigger
 
 
@@ -38,6 +39,8 @@ def _call_for(callback: Callback) -> _Call | None:
         return None
     if (run := firing.runs_of(webhook).filter(pk=callback.run_id, status__in=ENDED).first()) is None:
         return None
+    if isinstance(webhook.callback_url, Lost) or isinstance(webhook.signing_secret, Lost):
+        raise Undelivered(lost_message("address or signing secret"), is_final=True)
     body = jsontext.dump(firing.receipt(run, with_outputs=True, with_error=True)).encode()
     headers = {"Content-Type": "application/json", "Idempotency-Key": str(callback.pk)}
     if webhook.signing_secret:

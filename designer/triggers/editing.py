@@ -84,6 +84,11 @@ def _new_address(trigger: Trigger) -> None:
 def _apply(trigger: Trigger, settings: dict[str, Any]) -> None:
     if foreign := settings.keys() - {"name", "enabled", *SETTINGS[trigger.kind]}:
         raise InvalidFields(dict.fromkeys(sorted(foreign), f"A {trigger.kind} has no such setting."))
+    # These are empty, but one that was encrypted with a lost key would hold up every later rotation.
+    if trigger.kind != Kind.WEBHOOK:
+        trigger.signing_secret = trigger.callback_url = ""
+    if trigger.kind == Kind.SCHEDULE:
+        trigger.secret = ""
     timing = (trigger.cron, trigger.time_zone)
     vars(trigger).update(settings)
     if "callback_url" in settings:

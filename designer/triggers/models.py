@@ -5,8 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from designer.accounts.models import User
-from designer.common.encryption import EncryptedField
 from designer.common.fields import JSONTextField
+from designer.triggers.lost_secrets import LosableField
 from designer.workflows.models import Version, Workflow
 
 
@@ -40,7 +40,7 @@ class Trigger(models.Model):
     problem = models.TextField(blank=True)  # why its last tick started no run, or its last callback failed
 
     # Webhooks and forms
-    secret = EncryptedField(default="")  # the last part of its address
+    secret = LosableField(default="")  # the last part of its address
     secret_digest = models.CharField(max_length=64, null=True, unique=True)
     returns_output = models.BooleanField(default=False)
     runs_per_minute = models.PositiveIntegerField(default=600)
@@ -52,8 +52,8 @@ class Trigger(models.Model):
     max_kilobytes = models.PositiveIntegerField(default=1000)
     idempotency_header = models.CharField(max_length=100, default="Idempotency-Key")
     signature_header = models.CharField(max_length=100, default="X-Signature-256")
-    signing_secret = EncryptedField(default="")
-    callback_url = EncryptedField(default="")
+    signing_secret = LosableField(default="")
+    callback_url = LosableField(default="")
 
     # Forms
     description = models.TextField(blank=True)

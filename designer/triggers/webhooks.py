@@ -13,6 +13,7 @@ from designer.common import jsontext
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.nodes.fields import DeclaredField
+from designer.triggers.lost_secrets import Lost, lost_message
 from designer.triggers.models import Trigger
 
 _MAX_FORM_FIELDS = 1000
@@ -30,6 +31,10 @@ class UnknownBody(Refusal):
     status = 415
 
 
+class CannotVerify(Refusal):
+    status = 503
+
+
 def signature_of(secret: str, body: bytes) -> bytes:
     return hmac.digest(secret.encode(), body, "sha256")
 
@@ -37,6 +42,8 @@ def signature_of(secret: str, body: bytes) -> bytes:
 def admit(webhook: Trigger, request: HttpRequest) -> None:
     if len(request.body) > webhook.max_kilobytes * 1000:
         raise TooLarge(f"This webhook takes bodies of at most {webhook.max_kilobytes:,} kB.")
+    if isinstance(webhook.signing_secret, Lost):
+        raise CannotVerify(f"This webhook cannot check signatures. {lost_message('signing secret')}")
     if not webhook.signing_secret:
         return
     given = request.headers.get(webhook.signature_header, "").strip().removeprefix("sha256=").encode()

@@ -8,6 +8,7 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from tests.accounts.helpers import Browser, newcomer, secret_of, unique
+from tests.support.client import Client
 from tests.support.deployments import PASSWORD, SingleProcess
 from tests.support.processes import eventually, free_port
 
@@ -107,3 +108,12 @@ def test_behind_a_proxy_one_clients_guesses_do_not_lock_out_another(proxied):
         "from django.db.models import F; Attempt.objects.update(created_at=F('created_at') - WINDOW)"
     )
     assert client("2001:db8::1").attempt("viewer").status_code == 201
+
+
+def test_the_session_cookie_stays_on_this_site_and_no_other_origin_may_read_a_reply(single):
+    browser = Client(single.url).sign_in("viewer", PASSWORD)
+    (cookie,) = (each for each in browser.cookies.jar if each.name == "stepwell_session")
+    assert (cookie.get_nonstandard_attr("SameSite"), cookie.has_nonstandard_attr("HttpOnly")) == ("Lax", True)
+    foreign = {"Origin": "https://other.example", "Access-Control-Request-Method": "POST"}
+    for method in ("GET", "OPTIONS"):
+        assert "Access-Control-Allow-Origin" not in browser.request(method, "/api/workflows/", headers=foreign).headers

@@ -208,3 +208,15 @@ def test_classify_leaves_by_the_chosen_port_and_takes_no_other_answer(single, mo
     assert single.designer.start(workflow, "It crashed")["outputs"] == []
     assert "does not fit the schema" in single.designer.start(workflow, "Hm")["error"]
     assert "- bug: It is broken\n- wish\n" in model.requests[0]["messages"][0]["content"]
+
+
+def test_a_nul_character_in_a_reply_is_kept_and_one_in_an_error_is_replaced(stepwell, model):
+    replies = {"say": says("a\0b"), "fail": fails(400, "no\0model")}
+    model.otherwise = lambda request: replies[request["messages"][0]["content"]]
+    agent = node("agent", connection=connect_model(stepwell, model))
+    graph = document("start > agent > check:approve > done", agent=agent, check=node("review", title="{{ input }}"))
+    workflow = stepwell.designer.publish(graph)
+    run = stepwell.designer.start(workflow, "say")
+    stepwell.reviewer.decide(open_reviews(stepwell, run)[0])
+    assert stepwell.designer.until(run, "succeeded")["outputs"] == ["a\0b"]
+    assert "no\ufffdmodel" in stepwell.designer.until(stepwell.designer.start(workflow, "fail"), "failed")["error"]

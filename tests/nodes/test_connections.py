@@ -39,6 +39,12 @@ def test_a_secret_goes_to_its_own_hosts_only_even_through_a_redirect(single, rem
     assert ("s3cret" in theirs.path + str(theirs.headers), theirs.headers["Authorization"]) == (False, None)
 
 
+def test_a_host_header_cannot_steer_a_secret_to_another_site(single, remote):
+    connection = connect(single, "http", SECRET, url=remote.url)
+    graph = through(node("http", url=remote.url, connection=connection, headers={"host": "other.example"}))
+    assert ("another Host header" in single.designer.run(graph)["error"], remote.calls) == (True, [])
+
+
 def test_a_new_host_needs_the_secret_again_and_each_change_is_audited(stepwell, remote):
     connection = connect(stepwell, "http", SECRET, url=remote.url)
     path = f"/api/connections/{connection}/"

@@ -7,6 +7,7 @@ import random
 import re
 from base64 import b64encode
 from urllib.parse import quote, quote_plus
+from zipfile import ZipFile
 
 import pytest
 
@@ -16,6 +17,7 @@ from tests.nodes.servers import Postbox
 from tests.runtime.scripted_model import calls, fails, says
 from tests.support.documents import document, node
 from tests.support.remote import reply
+from tests.triggers.helpers import add_trigger, batch_when, orders, upload
 
 MARKER = 'mArKeR1 "two"/thrée+<4>&mArKeR2'
 HALVES = ("mArKeR1", "mArKeR2")
@@ -118,3 +120,39 @@ def test_a_marker_that_servers_echo_is_in_no_row_event_log_reply_or_export(stepw
     for trace in (*HALVES, b64encode(f"me:{MARKER}".encode()).decode()[:20]):
         assert re.findall(f".{{0,100}}{re.escape(trace)}.{{0,60}}", seen) == []
     assert stepwell.python(_EVERY_ROW) == []
+
+
+def test_a_marker_is_in_no_workflow_file_spreadsheet_audit_entry_or_backup(single, remote, tmp_path):
+    designer, admin = single.designer, single.admin
+    remote.routes["/1"] = lambda _: reply({"echo": MARKER})
+    remote.routes["/2"] = lambda _: reply({"echo": MARKER}, 400)
+    connection = connect(single, "http", MARKER, url=remote.url)
+    admin.expect(200, "PATCH", f"/api/connections/{connection}/", {"secret": MARKER})
+    fetch = node("http", url=remote.url + "/{{ input.id }}", connection=connection)
+    workflow = designer.publish(orders("start > fetch > check:approve > done", fetch=fetch, check=node("review")))
+    webhook = add_trigger(designer, workflow, "webhook", signing_secret=MARKER, callback_url=f"{remote.url}/mArKeR1")
+    channel = {"name": "Team", "url": f"{remote.url}/mArKeR1", "kinds": ["review.stranded"]}
+    channel = admin.expect(201, "POST", "/api/notices/channels/", channel)
+    batch = batch_when(designer, upload(designer, workflow, "id,total\n1,1\n2,2\n"), "waiting")
+    single.reviewer.decide(*single.reviewer.read(f"/api/reviews/?workflow={workflow}")["results"])
+    batch_when(designer, batch, "finished")
+
+    single.manage("export_workflows", tmp_path, workflow, check=True)
+    single.manage("backup", tmp_path / "backup.zip", check=True)
+    admin.expect(204, "DELETE", f"/api/notices/channels/{channel['id']}/")
+    with ZipFile(tmp_path / "backup.zip") as archive:
+        backup = "".join(archive.read(name).decode() for name in archive.namelist())
+    # Each export, with something that shows that it holds the place where the secret would be.
+    exports = [
+        (backup, MARK),
+        (next(tmp_path.glob("*.json")).read_text(), connection),
+        (admin.get(f"/api/workflows/{workflow}/export/").text, connection),
+        (admin.get(f"/api/reviews/export/?workflow={workflow}").text, MARK),
+        (admin.get(f"/api/reviews/export/?workflow={workflow}&rows=history").text, "approve"),
+        (admin.get(f"/api/batches/{batch['id']}/results/").text, MARK),
+        (admin.get("/api/audit/").text, "new secret"),
+        (single.viewer.get(f"/api/workflows/{workflow}/triggers/").text, webhook["id"]),
+    ]
+    for text, sign in exports:
+        assert sign in text
+        assert [trace for trace in (*HALVES, webhook["path"].split("/")[-2]) if trace in text] == []

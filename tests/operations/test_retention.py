@@ -25,9 +25,10 @@ result = before - Run.objects.count()
 """
 LEFT = """
 from designer.operations.models import Removal
-from designer.runs.models import Run
+from designer.runs.models import Run, Window
 from designer.reviews.models import Review
 result = [model.objects.count() for model in (Run, Review, Removal)]
+result.append(Window.objects.filter(key__startswith="batch:").count())
 """
 
 
@@ -66,7 +67,7 @@ def test_old_families_go_and_whatever_is_unfinished_or_recent_stays(request, set
     assert server.python(AGE.format(recent=recent["id"])) == 0  # it is off unless asked for
     server.environment["STEPWELL_RETENTION_DAYS"] = "7"
     server.start()
-    eventually(lambda: server.python(LEFT) == [8, 4, 0], 60)
+    eventually(lambda: server.python(LEFT) == [8, 4, 0, 1], 60)
 
     gone = [f"runs/{large['id']}", f"runs/{decided['id']}", f"batches/{finished['id']}"]
     assert [designer.get(f"/api/{path}/").status_code for path in gone] == [404] * 3

@@ -15,7 +15,7 @@ from tests.support.processes import eventually, free_port
 from tests.support.remote import reply
 from tests.support.reviewing import ask, change_user, path_of, reporting, staff
 from tests.support.services import Redis
-from tests.triggers.helpers import order_rows, orders, upload
+from tests.triggers.helpers import add_trigger, order_rows, orders, upload
 
 MESSAGES = "/api/notices/messages/"
 
@@ -226,3 +226,26 @@ def test_a_batch_of_500_sends_one_digest_however_slow_its_rows_and_many_the_work
         assert len(cluster.admin.read(MESSAGES)["results"]) == 2
     (mail,) = mailbox.about(mark)
     assert "And 490 more." in mail.get_content()
+
+
+def test_a_busy_webhook_with_a_limit_does_not_hold_its_notices_as_a_batch_would(mailing, mailbox, remote, mark):
+    remote.hold("/slow")
+    nodes = {"fetch": node("http", url=remote.url + "/{{ input.id }}", timeout=90), "check": node("review", title=mark)}
+    workflow = mailing.designer.publish(orders("start > fetch > check", **nodes))
+    mailing.designer.expect(200, "PATCH", f"/api/dashboard/workflows/{workflow}/", {"concurrency": 2})
+    path = add_trigger(mailing.designer, workflow, "webhook")["path"]
+    slow, _ = (mailing.designer.expect(202, "POST", path, {"id": id, "total": 1}) for id in ("slow", "quick"))
+    mailbox.wait_for(mark)
+    assert mailing.designer.reload(slow)["status"] == "running"
+    mailing.designer.expect(200, "POST", f"/api/runs/{slow['id']}/cancel/")
+
+
+def test_an_owner_who_may_no_longer_read_runs_is_not_sent_their_errors(mailing, add_channel, mark):
+    owner = mailing.add_users({"former": "designer"})["former"]
+    workflow = owner.publish({**document("start > step", step=node("fail", message="No stock")), "name": mark})
+    change_user(mailing, owner, role="reviewer", email="former@example.com")
+    add_channel()
+    mailing.admin.start(workflow)
+    message_with(mailing, "sent", subject=f"Run failed: {mark}")
+    change_user(mailing, owner, is_active=False)
+    assert [each["to"] for each in mailing.admin.read(MESSAGES)["results"] if mark in each["subject"]] == ["Slack"]

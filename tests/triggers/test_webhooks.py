@@ -154,3 +154,12 @@ def test_an_address_is_for_designers_and_dies_when_replaced_or_deleted(single):
     hook.sender.expect(202, "POST", url, BODY)
     hook.designer.expect(204, "DELETE", f"/api/triggers/{hook.trigger['id']}/")
     hook.sender.expect(404, "POST", url, BODY)
+
+
+def test_a_graph_in_the_body_is_only_data(single):
+    graph = orders("start > step", step={"kind": "fail", "config": {"message": "{{ 7 * 7 }}"}})
+    body = {**BODY, **graph, "document": graph, "test": True}
+    workflow = single.designer.publish(orders(fields=[]))
+    path = add_trigger(single.designer, workflow, "webhook", returns_output=True)["path"]
+    assert single.designer.expect(200, "POST", path, body)["outputs"] == [body]
+    assert [(run["version_number"], run["is_test"]) for run in runs_of(single.designer, workflow)] == [(1, False)]

@@ -132,3 +132,11 @@ def test_random_expressions_give_json_or_an_expression_error():
         assert jsontext.parse_untrusted(jsontext.dump(value)) == value
         values += 1
     assert values > 200
+
+
+@pytest.mark.parametrize("key", ["items", "keys", "values", "get", "count"])
+def test_a_key_named_like_a_method_is_data_or_is_missing(key):
+    template = ValueTemplate(f"{{{{ input.{key} }}}}")
+    assert template.evaluate(Scope({"input": {key: 7}})) == 7
+    with pytest.raises(ExpressionError, match=f"has no key '{key}'"):
+        template.evaluate(Scope({"input": {"other": 7}}))

@@ -15,6 +15,7 @@ from designer.common.api import AnyValue, ErrorSerializer, StrictSerializer, val
 from designer.common.errors import Refusal
 from designer.common.links import absolute_url
 from designer.triggers import cron, editing, pausing
+from designer.triggers.lost_secrets import Lost, lost_message
 from designer.triggers.models import Kind, Missed, Trigger
 from designer.triggers.views.inputs import InputFieldSerializer, input_fields
 from designer.workflows.models import Workflow
@@ -61,6 +62,7 @@ class TriggerSerializer(serializers.ModelSerializer[Trigger]):
 
     url = serializers.SerializerMethodField()
     callback_url = serializers.SerializerMethodField()
+    problem = serializers.SerializerMethodField()
     is_signed = serializers.SerializerMethodField()
     cron_in_words = serializers.SerializerMethodField()
     input = AnyValue(allow_null=True)
@@ -71,14 +73,25 @@ class TriggerSerializer(serializers.ModelSerializer[Trigger]):
         read_only_fields = [field.name for field in Trigger._meta.fields]
 
     def get_url(self, trigger: Trigger) -> str | None:
-        if trigger.kind == Kind.SCHEDULE or not self.context["with_addresses"]:
+        if trigger.kind == Kind.SCHEDULE or isinstance(trigger.secret, Lost) or not self.context["with_addresses"]:
             return None
         return absolute_url(
             f"/forms/{trigger.secret}" if trigger.kind == Kind.FORM else f"/api/hooks/{trigger.secret}/"
         )
 
     def get_callback_url(self, trigger: Trigger) -> str | None:
-        return trigger.callback_url if self.context["with_addresses"] else None
+        if not self.context["with_addresses"]:
+            return None
+        return "" if isinstance(trigger.callback_url, Lost) else str(trigger.callback_url)
+
+    def get_problem(self, trigger: Trigger) -> str:
+        if trigger.kind == Kind.WEBHOOK and isinstance(trigger.signing_secret, Lost):
+            return f"{lost_message('signing secret')} It refuses calls until you enter or remove that secret."
+        if trigger.kind == Kind.WEBHOOK and isinstance(trigger.callback_url, Lost):
+            return f"{lost_message('callback address')} Enter it again, or save it empty."
+        if trigger.kind != Kind.SCHEDULE and isinstance(trigger.secret, Lost):
+            return trigger.problem or f"{lost_message('address')} It still works, but only a new one can be shown."
+        return trigger.problem
 
     def get_is_signed(self, trigger: Trigger) -> bool:
         return bool(trigger.signing_secret)

@@ -3279,6 +3279,7 @@ export interface components {
             readonly id: string;
             readonly url: string | null;
             readonly callback_url: string | null;
+            readonly problem: string;
             readonly is_signed: boolean;
             readonly cron_in_words: string;
             input: unknown | null;
@@ -3295,7 +3296,6 @@ export interface components {
             readonly created_at: string;
             /** Format: date-time */
             readonly last_fired_at: string | null;
-            readonly problem: string;
             readonly returns_output: boolean;
             readonly runs_per_minute: number;
             readonly wait_seconds: number;
