@@ -12,7 +12,7 @@ from itertools import pairwise
 from statistics import median, quantiles
 from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.browser.conftest import QUIET_NETWORK
 from tests.browser.gestures import button, centre, expect_saved, node
@@ -73,6 +73,7 @@ def dragging(page: Page) -> str:
     page.mouse.down()
     result = frames(page, lambda index: page.mouse.move(x + index / 2, y + index / 2))
     page.mouse.up()
+    assert centre(node(page, "n1"))[1] > y + STEPS / 4, "the node did not follow the pointer"
     expect_saved(page)
     return result
 
@@ -95,6 +96,7 @@ def measure(page: Page, server: SingleProcess, size: int) -> None:
     page.mouse.move(*centre(page.locator(".react-flow__pane")))
     print("Pan:", frames(page, lambda _: page.mouse.wheel(3, 3)))
     button(page, "Fit to the window").click()
+    expect(node(page, "done")).to_be_in_viewport()
     print("Drag a node with every node in sight:", dragging(page))
 
 
