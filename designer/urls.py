@@ -2,7 +2,18 @@ from django.urls import include, path, re_path
 
 from designer.server import reference, views
 
-_PARTS = ("accounts", "connections", "workflows", "runs", "notices", "reviews", "triggers", "catalog", "dashboard")
+_PARTS = (
+    "accounts",
+    "connections",
+    "workflows",
+    "runs",
+    "trials",
+    "notices",
+    "reviews",
+    "triggers",
+    "catalog",
+    "dashboard",
+)
 
 urlpatterns = [
     *(path("", include(f"designer.{part}.urls")) for part in _PARTS),

@@ -6,11 +6,13 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import OperationalError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from designer.accounts import audit
 from designer.accounts.models import Token, User
 from designer.common.database import write_transaction
+from designer.common.statements import Prepared
 
 _LAST_USE_PRECISION = timedelta(minutes=10)  # so that a busy token does not add a write to every request
 
@@ -40,10 +42,15 @@ def bearer_secret(authorization: str) -> str | None:
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
+@Prepared
+def _with_digest(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(digest=digest)
+
+
 def use_token(secret: str) -> Token | None:
     """The token that `secret` is, if it is still valid."""
     now = timezone.now()
-    token = Token.objects.select_related("user").filter(digest=digest_of(secret)).first()
+    token = next(iter(_with_digest(digest_of(secret))), None)
     if token is None or not token.user.is_active or (token.expires_at is not None and token.expires_at <= now):
         return None
     if token.last_used_at is None or now - token.last_used_at > _LAST_USE_PRECISION:

@@ -6,7 +6,7 @@ from jinja2 import nodes
 
 from designer.common.jsontext import Json, kind_of
 from designer.expressions.compiler import written
-from designer.expressions.templates import Condition, Expression, _lone_expression, _parse
+from designer.expressions.templates import Condition, Expression, lone_expression, parse
 
 NUMBER, TEXT, BOOLEAN, LIST, OBJECT = kind_of(0), kind_of(""), kind_of(True), kind_of([]), kind_of({})
 
@@ -39,7 +39,7 @@ def result_type(source: Json, known: Known) -> str | None:
     """Of a valid `ValueTemplate`. None when only a run can tell."""
     if not isinstance(source, str):
         return None if source is None else kind_of(source)
-    lone = _lone_expression(_parse(source))
+    lone = lone_expression(parse(source))
     return TEXT if lone is None else _type(lone, known)
 
 
@@ -62,7 +62,7 @@ def _operations(tree: nodes.Node) -> Iterator[tuple[nodes.Node, str, nodes.Node]
 def mismatches(expression: Expression, known: Known) -> Iterator[str]:
     for source in strings_in(expression.source):
         is_bare = isinstance(expression, Condition) and not source.strip().startswith("{{")
-        for left, operator, right in _operations(nodes.Template(_parse(f"{{{{ {source} }}}}" if is_bare else source))):
+        for left, operator, right in _operations(nodes.Template(parse(f"{{{{ {source} }}}}" if is_bare else source))):
             for side, other in ((left, right), (right, left)):
                 declared, given = known.get(_path(side)), _type(other, known)
                 if declared is None or operator in ("in", "notin"):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from designer.expressions.compiler import Compiler, Evaluate
-from designer.expressions.templates import Template, _parse
+from designer.expressions.templates import Template, parse
 from designer.expressions.values import as_text
 
 # The end may be missing where a long text was cut short.
@@ -26,7 +26,7 @@ def with_literals(text: str, escape: Callable[[str], str] = str) -> str:
 
 class MarkdownTemplate(Template):
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:
-        write = compiler.block(_parse(source))
+        write = compiler.block(parse(source))
         return lambda scope: "".join(
             scope.gather(literal(as_text(piece)) if is_value else piece for piece, is_value in write(scope))
         )

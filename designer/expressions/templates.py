@@ -39,7 +39,7 @@ class Expression:
         raise NotImplementedError
 
 
-def _parse(source: Any) -> list[nodes.Node]:
+def parse(source: Any) -> list[nodes.Node]:
     if not isinstance(source, str):
         raise ExpressionError(f"This must be text, not {kind_of(source)}.")
     if "{{" not in source and "{%" not in source:
@@ -49,7 +49,7 @@ def _parse(source: Any) -> list[nodes.Node]:
     return _syntax.parse(source).body
 
 
-def _lone_expression(body: list[nodes.Node]) -> nodes.Node | None:
+def lone_expression(body: list[nodes.Node]) -> nodes.Node | None:
     parts = body[0].nodes if len(body) == 1 and isinstance(body[0], nodes.Output) else []
     return parts[0] if len(parts) == 1 and not isinstance(parts[0], nodes.TemplateData) else None
 
@@ -63,7 +63,7 @@ class Template(Expression):
     """Text with expressions in it. Always gives text."""
 
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:
-        return _text_of(_parse(source), compiler)
+        return _text_of(parse(source), compiler)
 
 
 class ValueTemplate(Expression):
@@ -71,8 +71,8 @@ class ValueTemplate(Expression):
 
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:
         if isinstance(source, str):
-            body = _parse(source)
-            lone = _lone_expression(body)
+            body = parse(source)
+            lone = lone_expression(body)
             return _text_of(body, compiler) if lone is None else compiler.expression(lone)
         if not isinstance(source, list | dict):
             return lambda scope: source
@@ -91,7 +91,7 @@ class Condition(Expression):
         if not isinstance(source, str) or not source.strip():
             raise ExpressionError("Write a condition, such as input.total > 100.")
         text = source.strip()
-        lone = _lone_expression(_parse(text if text.startswith("{{") else f"{{{{ {text} }}}}"))
+        lone = lone_expression(parse(text if text.startswith("{{") else f"{{{{ {text} }}}}"))
         if lone is None:
             raise ExpressionError("Write the condition as one expression, such as input.total > 100.")
         return compiler.condition(lone)
@@ -101,7 +101,7 @@ class UrlTemplate(Expression):
     """An address. A value cannot add a path segment or a parameter, unless it opens the address."""
 
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:
-        body = _parse(source.strip() if isinstance(source, str) else source)
+        body = parse(source.strip() if isinstance(source, str) else source)
         if not source.strip().lower().startswith(("http://", "https://", "{{", "{%")):
             raise ExpressionError("The address must start with http:// or https://.")
         for output in (each for node in body for each in (node, *node.find_all(nodes.Output))):

@@ -63,7 +63,7 @@ def why_closed(review: Review) -> Conflict | None:
         message = f"{by} has already decided this review: {review.label_of(review.outcome)}."
         return Conflict(message, status=review.status, outcome=review.outcome, decided_by=by)
     if review.status == ReviewStatus.WITHDRAWN:
-        raise Conflict("This review is closed because its run went on without an answer.", status=review.status)
+        return Conflict("This review is closed because its run went on without an answer.", status=review.status)
     if review.status in (ReviewStatus.RUN_FAILED, ReviewStatus.RUN_CANCELLED):
         how = "failed" if review.status == ReviewStatus.RUN_FAILED else "was cancelled"
         return Conflict(f"This review is closed because its run {how}.", status=review.status)

@@ -15,6 +15,7 @@ from designer.common import live
 from designer.common.database import in_database
 from designer.common.statements import Prepared
 from designer.runs import events
+from designer.runs.masking import masked_for
 from designer.runs.models import HAS_WORK, UNFINISHED, Run
 
 _HOLD = "stepwell.hold"
@@ -28,7 +29,13 @@ Render = Callable[[UUID], tuple[int, Any]]
 def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render, *, until_ended: bool = False) -> None:
     """Have the view's reply replaced by `render`'s once the run is idle (or has ended), or after `seconds`."""
     if seconds > 0:
-        request.META["asgi.scope"][_HOLD] = (run_id, seconds, render, UNFINISHED if until_ended else HAS_WORK)
+        request.META["asgi.scope"][_HOLD] = (
+            request.user,
+            run_id,
+            seconds,
+            render,
+            UNFINISHED if until_ended else HAS_WORK,
+        )
 
 
 @Prepared
@@ -67,13 +74,13 @@ def with_held_replies(application: Asgi) -> Asgi:
 
 
 async def _final_reply(
-    start: Any, run_id: UUID, seconds: float, render: Render, statuses: Collection[str]
+    start: Any, user: Any, run_id: UUID, seconds: float, render: Render, statuses: Collection[str]
 ) -> list[Any]:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await _while_status_in(run_id, statuses)
     status, value = await in_database(render, run_id)
-    body = JSONRenderer().render(value)
+    body = masked_for(user, JSONRenderer().render(value))
     headers = [header for header in start["headers"] if header[0] != b"content-length"]
     headers.append((b"content-length", str(len(body)).encode()))
     return [{**start, "status": status, "headers": headers}, {"type": "http.response.body", "body": body}]

@@ -9,6 +9,7 @@ from designer.accounts.sockets import GuardedSocket
 from designer.common import jsontext, live
 from designer.common.database import in_database
 from designer.runs import events
+from designer.runs.masking import masked_for
 from designer.runs.models import Run
 from designer.runs.serializers import EventsQuerySerializer
 
@@ -40,7 +41,7 @@ class RunSocket(GuardedSocket):
                     sent += len(lines)
                 while hint := await listener.next(_POLL_SECONDS):
                     if "delta" in hint:
-                        await self.send(text_data=jsontext.dump({"events": [], "deltas": [hint["delta"]]}))
+                        await self._send_frame(jsontext.dump({"events": [], "deltas": [hint["delta"]]}))
                         continue
                     if hint["last"] <= sent:
                         continue
@@ -50,4 +51,7 @@ class RunSocket(GuardedSocket):
                     sent = hint["last"]
 
     async def _send_events(self, joined: str) -> None:
-        await self.send(text_data=f'{{"events":[{joined}]}}')
+        await self._send_frame(f'{{"events":[{joined}]}}')
+
+    async def _send_frame(self, text: str) -> None:
+        await self.send(text_data=masked_for(self.user, text.encode()).decode())

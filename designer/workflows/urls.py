@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import path
 
 from designer.workflows import views
 
@@ -14,6 +14,5 @@ urlpatterns = [
     path("api/workflows/<uuid:pk>/versions/", views.VersionsView.as_view()),
     path("api/workflows/import/", views.ImportView.as_view()),
     path("api/workflows/renaming/", views.RenamingView.as_view()),
-    path("", include("designer.trials.urls")),
     path("api/versions/<uuid:pk>/", views.VersionView.as_view()),
 ]

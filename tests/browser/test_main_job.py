@@ -9,13 +9,15 @@ from playwright.sync_api import expect
 
 from tests.browser.gestures import button, centre, connect, drag, drop_from_palette, expect_run, link, node
 from tests.support.deployments import PASSWORD
+from tests.support.installing import install_wheel
 from tests.support.processes import ROOT, Process, free_port
 
 
-@pytest.fixture
-def first_link(tmp_path):
+@pytest.fixture(params=["checkout", "wheel"])
+def first_link(request, tmp_path):
     environment = {**os.environ, "STEPWELL_DATA": str(tmp_path / "data"), "STEPWELL_VENV": sys.prefix}
-    server = Process([ROOT / "scripts/start", "--port", free_port()], tmp_path / "server.log", env=environment)
+    command = [ROOT / "scripts/start"] if request.param == "checkout" else [install_wheel(tmp_path), "serve"]
+    server = Process([*command, "--port", free_port()], tmp_path / "server.log", env=environment, cwd=tmp_path)
     try:
         yield server.wait_until(lambda: re.search(r"(http://\S+)/join#\S+(?=\n)", server.output()))
     finally:
@@ -59,6 +61,7 @@ def draw_refund(page):
     expect(page.locator(".react-flow__edge")).to_have_count(3)
 
 
+@pytest.mark.timeout(600)
 def test_a_workflow_is_drawn_run_reviewed_and_counted(first_link, new_page):
     admin, reviewer = new_page(first_link[1]), new_page(first_link[1])
     join(admin, first_link[0], "admin")

@@ -1,6 +1,6 @@
 """Wait for callback."""
 
-from tests.support.client import Client
+from tests.support.client import Client, events_until
 from tests.support.documents import document, node, through
 from tests.support.processes import eventually
 from tests.support.remote import reply
@@ -77,3 +77,17 @@ def test_two_messages_cannot_share_an_address_and_a_cancelled_run_takes_none(sin
     run = single.designer.start(single.designer.create(through(node("callback"))), test=True)
     single.designer.expect(200, "POST", f"/api/runs/{run['id']}/cancel/")
     assert caller_of(single)(single.designer.events(run, "request_info")[0]["data"]["url"]) == 410
+
+
+def test_a_viewer_is_never_shown_an_address(single, remote):
+    gate = remote.hold("/")
+    graph = asking(remote, "start > tell; start > ask > wait", tell=node("output", value="{{ run.callbacks.wait }}"))
+    run = single.designer.start(single.designer.create(graph), test=True, wait=0)
+    token = eventually(lambda: remote.calls)[0].json.rsplit("/", 2)[1]
+    held = single.viewer.read(f"/api/runs/{run['id']}/?wait=0.1")
+    gate.set()
+    with single.viewer.socket(f"/ws/runs/{run['id']}/") as socket:
+        seen = [held, events_until(socket, "waiting"), single.viewer.events(run), single.viewer.reload(run)]
+    assert token not in str(seen)
+    assert seen[-1]["outputs"][0].endswith("/api/callbacks/hidden/")
+    assert token in single.designer.reload(run)["outputs"][0]

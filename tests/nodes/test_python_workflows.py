@@ -99,6 +99,8 @@ def test_a_question_that_is_no_longer_wanted_leaves_the_inbox(operated):
     run = start(operated, "First answer")
     operated.reviewer.decide(open_reviews(operated, run, 2)[0], "submit", answers={"answer": "Here"})
     assert operated.designer.until(run, "succeeded")["outputs"] == ["Here"]
+    (withdrawn,) = operated.reviewer.reviews(run, "withdrawn")
+    assert whole(operated, withdrawn)["status"] == operated.reviewer.decide(withdrawn, "submit", 409)["status"]
     assert operated.reviewer.reviews(run) == []
 
 
