@@ -3,7 +3,6 @@ import { Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useSession } from "../api/queries";
-import { send } from "../triggers/send";
 import { Button, humanize, Notice, Page, toast } from "../ui";
 import { EMAIL, Form, NEW_PASSWORD, type Values } from "./Form";
 import { useChange, useSignInOptions, type User } from "./queries";
@@ -59,7 +58,7 @@ function Section({ title, lead, children }: { title: string; lead: ReactNode; ch
 
 function Profile({ user }: { user: User }) {
   const save = useChange(
-    (values: Values) => send("PATCH", "account/", values),
+    (values: Values) => api.patch("account/", values),
     () => toast("Saved"),
   );
   const groups = user.groups.length ? ` In ${user.groups.map(({ name }) => name).join(", ")}.` : "";

@@ -2,7 +2,6 @@ import { MailPlus, SearchX } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { send } from "../triggers/send";
 import { Badge, Button, Dialog, EmptyState, ErrorNotice, humanize, Loaded, Time } from "../ui";
 import { CheckList, Confirmed, EMAIL, Form, RoleField, Secret, type Values } from "./Form";
 import { useAccounts, useChange, useGroups, useUsers, type User } from "./queries";
@@ -70,7 +69,7 @@ function UserDialog({ user, onClose }: { user: User; onClose: () => void }) {
   const [role, setRole] = useState<User["role"]>();
   const [groups, setGroups] = useState<number[]>();
   const known = useGroups().data ?? [];
-  const patch = (changes: object) => send("PATCH", `users/${user.id}/`, changes);
+  const patch = (changes: object) => api.patch(`users/${user.id}/`, changes);
   // A role or groups that were not touched are not sent, so another admin's change to them stands.
   const save = useChange((values: Values) => patch({ ...values, role, groups }), onClose);
   const reactivate = useChange(() => patch({ is_active: true }), onClose);

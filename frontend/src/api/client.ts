@@ -22,14 +22,24 @@ export function fieldErrors(error: unknown): Map<string, string> {
 
 const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 
-async function request<Reply>(read: typeof parseJson, method: string, path: string, body?: unknown): Promise<Reply> {
+async function request<Reply>(
+  read: typeof parseJson,
+  method: string,
+  path: string,
+  body?: unknown,
+  idempotencyKey?: string,
+): Promise<Reply> {
+  const headers = new Headers({ Accept: "application/json", "X-CSRFToken": csrfToken() });
+  // The browser names a form's type itself, with the boundary between its parts.
+  if (!(body instanceof FormData)) headers.set("Content-Type", "application/json");
+  if (idempotencyKey) headers.set("Idempotency-Key", idempotencyKey);
   let response: Response;
   let text: string;
   try {
     response = await fetch(`/api/${path}`, {
       method,
-      headers: { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
-      body: body === undefined || body instanceof Blob ? body : toJson(body),
+      headers,
+      body: body === undefined || body instanceof Blob || body instanceof FormData ? body : toJson(body),
     });
     text = await response.text();
   } catch {
@@ -43,7 +53,9 @@ async function request<Reply>(read: typeof parseJson, method: string, path: stri
 
 const client = (read: typeof parseJson) => ({
   get: <Reply>(path: string) => request<Reply>(read, "GET", path),
-  post: <Reply>(path: string, body: unknown = {}) => request<Reply>(read, "POST", path, body),
+  post: <Reply>(path: string, body: unknown = {}, idempotencyKey?: string) =>
+    request<Reply>(read, "POST", path, body, idempotencyKey),
+  patch: <Reply>(path: string, body: unknown) => request<Reply>(read, "PATCH", path, body),
   put: <Reply>(path: string, body: unknown) => request<Reply>(read, "PUT", path, body),
   delete: (path: string) => request<void>(read, "DELETE", path),
 });

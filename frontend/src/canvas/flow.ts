@@ -57,7 +57,7 @@ function cardData(node: WorkflowNode, kind: NodeKind | undefined, used: string[]
     icon: kind?.icon,
     hasInlet: kind?.inlet !== "none" || isTarget,
     ports,
-    rows: portRows(ports, kind, used.includes(ERROR_PORT)),
+    rows: portRows(node, kind, used.includes(ERROR_PORT)),
     missingPorts: [...new Set(used)].filter((port) => !ports.includes(port)),
   };
 }

@@ -2,8 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, fieldErrors } from "../api/client";
 import { useMay } from "../api/queries";
-import { send } from "../triggers/send";
-import { Button, Dialog, ErrorNotice, Field, Notice, Segmented, toast, Toggle } from "../ui";
+import { Button, Dialog, ErrorNotice, Field, Notice, SaveActions, Segmented, toast, Toggle } from "../ui";
 import "./connections.css";
 import { asConfig, asTyped, KINDS, type ConfigField, type Kind, type Typed } from "./kinds";
 import { refreshConnections, type Connection } from "./queries";
@@ -34,7 +33,7 @@ export default function ConnectionDialog({ connection, only, onSaved, onClose }:
     mutationFn() {
       const body = { name, config: asConfig(kind, typed), secret, allowed_in_tests: allowedInTests };
       return connection
-        ? send<Connection>("PATCH", `connections/${connection.id}/`, body)
+        ? api.patch<Connection>(`connections/${connection.id}/`, body)
         : api.post<Connection>("connections/", { ...body, kind });
     },
     async onSuccess(saved) {
@@ -114,12 +113,7 @@ export default function ConnectionDialog({ connection, only, onSaved, onClose }:
         )}
         {errors.has("config") && <Notice tone="danger">{errors.get("config")}</Notice>}
         {!errors.size && <ErrorNotice error={save.error} />}
-        <div className="dialog-actions">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
+        <SaveActions busy={save.isPending} onCancel={onClose} />
       </form>
     </Dialog>
   );

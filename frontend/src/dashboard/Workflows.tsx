@@ -1,10 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { Ban, RotateCcw, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
-import { fieldErrors } from "../api/client";
+import { api, fieldErrors } from "../api/client";
 import { useMay } from "../api/queries";
 import type { Schemas } from "../api/types";
-import { send } from "../triggers/send";
 import { Badge, Button, Dialog, ErrorNotice, Field, IconButton, Toggle } from "../ui";
 import type { Bulk } from "./BulkDialog";
 import { duration, percent, total } from "./format";
@@ -94,7 +93,7 @@ function ManageDialog({
   const [changes, setChanges] = useState<Schemas["WorkflowControls"]>({});
   const { paused, concurrency } = { ...workflow, ...changes };
   const save = useMutation({
-    mutationFn: () => send("PATCH", `dashboard/workflows/${id}/`, changes),
+    mutationFn: () => api.patch(`dashboard/workflows/${id}/`, changes),
     onSuccess: () => refresh().then(onClose),
   });
   const limitError = fieldErrors(save.error).get("concurrency");

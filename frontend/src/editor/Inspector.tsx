@@ -6,6 +6,7 @@ import { useCommands } from "./commands";
 import { useDraft, useEditor, useSelectedNode, useView } from "./context";
 import { NodeSettings } from "./NodeSettings";
 import { ProblemList } from "./ProblemList";
+import { SuperstepLimit } from "./SuperstepLimit";
 
 const TestPanel = lazy(() => import("./testing/TestPanel"));
 
@@ -69,6 +70,7 @@ function Overview() {
           />
         )}
       </Field>
+      <SuperstepLimit />
       <section className="stack">
         <h2 className="section-title">Using data in settings</h2>
         <dl className="cheat-sheet">

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../api/json";
 import type { NodeKind, WorkflowDocument, WorkflowEdge, WorkflowNode } from "../api/types";
 import type { Point } from "./geometry";
-import { DEFAULT_PORT, edgeId, listedPorts, portNames, portOf } from "./nodes";
+import { DEFAULT_PORT, edgeId, ERROR_PORT, hasErrorPort, listedPorts, ownPorts, portNames, portOf } from "./nodes";
 
 export type Edit = (document: WorkflowDocument) => WorkflowDocument;
 
@@ -60,7 +60,7 @@ export const remove =
 /** Old and new names, for the ports that kept their place in the list and took a name that was free. */
 export function renamedPorts(before: WorkflowNode, after: WorkflowNode, kind: NodeKind): [string, string][] {
   const [old, now] = [listedPorts(before, kind), listedPorts(after, kind)];
-  const [had, has] = [portNames(before, kind), portNames(after, kind)];
+  const [had, has] = [ownPorts(before, kind), ownPorts(after, kind)];
   return old.flatMap((port, at): [string, string][] => {
     const name = now[at];
     const isRenamed = old.length === now.length && port !== undefined && name !== undefined;
@@ -68,16 +68,26 @@ export function renamedPorts(before: WorkflowNode, after: WorkflowNode, kind: No
   });
 }
 
-/** Edges and a pin follow a renamed port. Edges go with a removed one. */
+export const handlesFailure = (document: WorkflowDocument, node: WorkflowNode, kind: NodeKind | undefined) =>
+  hasErrorPort(node, kind) &&
+  Boolean(document.edges?.some((edge) => edge.from === node.id && portOf(edge) === ERROR_PORT));
+
+/**
+ * Edges and a pin follow a renamed port. Edges go with a removed one.
+ * `handledFailure` is from before typing began, so that a name passing through "error" takes no failure's edge along.
+ */
 export const configure =
-  (id: string, kind: NodeKind, config: JsonObject): Edit =>
+  (id: string, kind: NodeKind, config: JsonObject, handledFailure = false): Edit =>
   (document) => {
     const node = document.nodes.find((each) => each.id === id);
     if (!node) return document;
     const changed = { ...node, config };
     const [before, after] = [listedPorts(node, kind), listedPorts(changed, kind)];
-    const [had, has] = [portNames(node, kind), portNames(changed, kind)];
-    const renames = new Map(renamedPorts(node, changed, kind));
+    const taken = handledFailure || handlesFailure(document, node, kind) ? portNames : ownPorts;
+    const [had, has] = [taken(node, kind), taken(changed, kind)];
+    const renames = new Map(
+      renamedPorts(node, changed, kind).filter(([old, name]) => !has.includes(old) && !had.includes(name)),
+    );
     // While a name was typed it may have passed through another port's, and its edges were left behind then.
     const freed = after.find(
       (name, at) =>

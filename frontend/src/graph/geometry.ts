@@ -2,7 +2,7 @@
 import type { Kinds } from "../api/queries";
 import type { Schemas, WorkflowDocument, WorkflowNode } from "../api/types";
 import { groupBy } from "./groupBy";
-import { ERROR_PORT, portNames, portOf, portRows } from "./nodes";
+import { ERROR_PORT, portOf, portRows } from "./nodes";
 
 export type Point = Schemas["Position"];
 export type Size = Schemas["Size"];
@@ -44,7 +44,7 @@ function measure(document: WorkflowDocument, kinds: Kinds): Map<string, Box> {
   function place(node: WorkflowNode, corner: Point): Box {
     const kind = kinds.get(node.kind);
     const { x, y } = node.position ?? ORIGIN;
-    const rows = portRows(portNames(node, kind), kind, failing.has(node.id)).length;
+    const rows = portRows(node, kind, failing.has(node.id)).length;
     const size =
       kind?.shape === "container"
         ? (node.size ?? LEAST_SIZE.container)

@@ -2,8 +2,10 @@ import { expect, test } from "vitest";
 import type { NodeKind, WorkflowDocument } from "../api/types";
 import { flowNodes } from "../canvas/flow";
 import { configure, connect, newNode, remove } from "./edits";
+import { boxesOf } from "./geometry";
 import { withPositions } from "./layout";
-import { moveNodes } from "./placing";
+import { portRows } from "./nodes";
+import { freeOutlet, moveNodes } from "./placing";
 
 const review: NodeKind = {
   name: "review",
@@ -40,10 +42,41 @@ test("an edge is not added twice", () =>
 test("a node takes its edges with it", () =>
   expect(remove(["a"])(document).edges).toEqual([{ from: "review", port: "no", to: "b" }]));
 
+test("a port that the designer has named error is an ordinary one", () => {
+  const failing = { ...review, can_fail: true };
+  const own = { id: "own", kind: "review", config: { outcomes: ["error", "fine"] } };
+  expect(portRows(own, failing, false)).toEqual(["error", "fine"]);
+  expect(portRows(own, failing, true)).toEqual(["error", "fine"]);
+  expect(freeOutlet({ nodes: [own] }, new Map([["review", failing]]), own)?.port).toBe("error");
+  expect(portRows(document.nodes[0]!, failing, false)).toEqual(["yes", "no"]);
+  expect(portRows(document.nodes[0]!, failing, true)).toEqual(["yes", "no", "error"]);
+});
+
+test("edges follow a port to and from the name error, but a failure's edge stays", () => {
+  const typed = (start: WorkflowDocument, names: string[], handledFailure: boolean) =>
+    names
+      .reduce(
+        (draft, name) =>
+          configure("review", { ...review, can_fail: true }, { outcomes: [name, "no"] }, handledFailure)(draft),
+        start,
+      )
+      .edges?.map((edge) => edge.port);
+  expect(typed(document, ["error"], false)).toEqual(["error", "no"]);
+  expect(typed(document, ["error", "bad"], false)).toEqual(["bad", "no"]);
+  const handling = connect({ from: "review", port: "error", to: "b" })(document);
+  expect(typed(handling, ["erro", "error", "errors"], true)).toEqual(["errors", "no", "error"]);
+});
+
 test("branches are laid out to the right, in the order of their ports", () => {
   const [first, a, b] = withPositions(document, kinds).nodes.map((node) => node.position!);
   expect(a!.x).toBeGreaterThan(first!.x);
   expect(a!.y).toBeLessThan(b!.y);
+});
+
+test("a node is laid out clear of an edge that skips it", () => {
+  const skipping = connect({ from: "a", port: "yes", to: "b" })(document);
+  const boxes = boxesOf(withPositions(skipping, kinds), kinds);
+  expect(boxes.get("a")!.y + boxes.get("a")!.height).toBeLessThan(boxes.get("b")!.y);
 });
 
 test("moving one node leaves the others' drawn objects as they were", () => {

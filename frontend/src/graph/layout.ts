@@ -21,6 +21,9 @@ type Sized = WorkflowNode & { size: Size };
 
 /** Dagre recurses along every path, and takes seconds on dense graphs. */
 const MOST_FOR_DAGRE = { nodes: 600, edges: 1200 };
+const MOST_TO_LAY_OUT_TWICE = 100;
+const POINTS_TO_NEXT_COLUMN = 3;
+const LANE = 200;
 
 /** The plain way: a column for each distance from the first nodes. */
 function columnsOf(level: Sized[], edges: { from: number; to: number }[]): Point[] {
@@ -72,6 +75,12 @@ function flowOf(level: Sized[], document: WorkflowDocument, kinds: Kinds): Point
   for (const { from, to } of edges.toSorted((one, other) => other.order - one.order))
     graph.setEdge(`n${from}`, `n${to}`, {});
   layout(graph);
+  // Dagre bends an edge round the columns that it skips. Ours is one curve, so it needs a wider lane.
+  const skipping = graph.edges().filter((edge) => (graph.edge(edge).points?.length ?? 0) > POINTS_TO_NEXT_COLUMN);
+  if (skipping.length && level.length <= MOST_TO_LAY_OUT_TWICE) {
+    for (const { v, w } of skipping) graph.setEdge(v, w, { width: 1, height: LANE, labelpos: "c" });
+    layout(graph);
+  }
   const centres = level.map((_, at) => graph.node(`n${at}`) as Point);
   const top = Math.min(...centres.map(({ y }) => y));
   return centres.map(({ x, y }, at) => ({ x: Math.round(x - level[at]!.size.width / 2), y: Math.round(y - top) }));

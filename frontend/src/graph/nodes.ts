@@ -30,25 +30,31 @@ export function listedPorts(node: WorkflowNode, kind: NodeKind): (string | undef
   });
 }
 
-export function portNames(node: WorkflowNode, kind: NodeKind | undefined): string[] {
+export function ownPorts(node: WorkflowNode, kind: NodeKind | undefined): string[] {
   return kind
-    ? [
-        ...new Set([
-          ...listedPorts(node, kind).filter((name) => name !== undefined),
-          ...kind.ports.fixed,
-          ...(kind.can_fail ? [ERROR_PORT] : []),
-        ]),
-      ]
+    ? [...new Set([...listedPorts(node, kind).filter((name) => name !== undefined), ...kind.ports.fixed])]
     : [];
 }
 
-/** The ports that a card lists. A lone `out` needs no label, and `error` takes no room until it is used. */
-export function portRows(ports: string[], kind: NodeKind | undefined, isErrorUsed: boolean): string[] {
-  const isError = (port: string) => Boolean(kind?.can_fail) && port === ERROR_PORT;
-  const usual = ports.filter((port) => !isError(port) && !(kind?.shape === "container" && port === ITEM_PORT));
+/** A port that the designer has named "error" is an ordinary one, and leaves the node with none for failures. */
+export const hasErrorPort = (node: WorkflowNode, kind: NodeKind | undefined) =>
+  Boolean(kind?.can_fail) && !ownPorts(node, kind).includes(ERROR_PORT);
+
+export function portNames(node: WorkflowNode, kind: NodeKind | undefined): string[] {
+  return [...ownPorts(node, kind), ...(hasErrorPort(node, kind) ? [ERROR_PORT] : [])];
+}
+
+/** The ports by which work goes on, leaving out the one for failures and a container's way in. */
+export function onwardPorts(node: WorkflowNode, kind: NodeKind | undefined): string[] {
+  return ownPorts(node, kind).filter((port) => !(kind?.shape === "container" && port === ITEM_PORT));
+}
+
+/** The ports that a card lists. A lone `out` needs no label, and the error port takes no room until it is used. */
+export function portRows(node: WorkflowNode, kind: NodeKind | undefined, isErrorUsed: boolean): string[] {
+  const onward = onwardPorts(node, kind);
   return [
-    ...(usual.every((port) => port === DEFAULT_PORT) ? [] : usual),
-    ...(isErrorUsed ? ports.filter(isError) : []),
+    ...(onward.every((port) => port === DEFAULT_PORT) ? [] : onward),
+    ...(isErrorUsed && hasErrorPort(node, kind) ? [ERROR_PORT] : []),
   ];
 }
 

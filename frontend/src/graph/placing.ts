@@ -14,7 +14,7 @@ import {
   withContents,
   type Point,
 } from "./geometry";
-import { edgeId, ERROR_PORT, ITEM_PORT, portNames, portOf } from "./nodes";
+import { edgeId, ITEM_PORT, onwardPorts, portOf } from "./nodes";
 
 export interface Outlet {
   from: string;
@@ -52,16 +52,9 @@ export const moveNodes =
     return nodes.some((node, index) => node !== document.nodes[index]) ? { ...document, nodes } : document;
   };
 
-/** The ports by which work goes on, leaving out the one for errors and a container's way in. */
-function onwardPorts(node: WorkflowNode, kinds: Kinds) {
-  const kind = kinds.get(node.kind);
-  const isInward = (port: string) => kind?.shape === "container" && port === ITEM_PORT;
-  return portNames(node, kind).filter((port) => !(kind?.can_fail && port === ERROR_PORT) && !isInward(port));
-}
-
 export function freeOutlet(document: WorkflowDocument, kinds: Kinds, node: WorkflowNode): Outlet | undefined {
   const used = new Set(document.edges?.filter(({ from }) => from === node.id).map(portOf));
-  const port = onwardPorts(node, kinds).find((name) => !used.has(name));
+  const port = onwardPorts(node, kinds.get(node.kind)).find((name) => !used.has(name));
   return port === undefined ? undefined : { from: node.id, port };
 }
 
@@ -101,7 +94,7 @@ const makeRoomFor =
   };
 
 export function fitsOnEdge(node: WorkflowNode, kinds: Kinds) {
-  return kinds.get(node.kind)?.inlet !== "none" && onwardPorts(node, kinds).length > 0;
+  return kinds.get(node.kind)?.inlet !== "none" && onwardPorts(node, kinds.get(node.kind)).length > 0;
 }
 
 /** Leads `edge` through a node, which moves in between its ends. */
@@ -118,7 +111,7 @@ export const insertOnEdge =
       updateNode(id, within(document, kinds, node, at, target.parent)),
       remove([], [edgeId(edge)]),
       connect({ ...edge, to: id }),
-      connect({ from: id, port: onwardPorts(node, kinds)[0], to: edge.to }),
+      connect({ from: id, port: onwardPorts(node, kinds.get(node.kind))[0], to: edge.to }),
       makeRoomFor(id, kinds),
     )(document);
   };

@@ -90,7 +90,7 @@ export function NamePicker({ of, control, names, onChange, allowsExpressions }: 
         >
           <Plus />
           <span className="truncate">{label}</span>
-          {label !== value && <span className="muted">{value}</span>}
+          {label.toLowerCase() !== value.toLowerCase() && <span className="muted">{value}</span>}
         </button>
       ))}
       {error && <p className="field-error">{error.message}</p>}

@@ -2,7 +2,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState, type FormEvent } from "react";
 import { api, fieldErrors } from "../api/client";
 import type { Schemas } from "../api/types";
-import { Button, Dialog, ErrorNotice, Field } from "../ui";
+import { Button, Dialog, ErrorNotice, Field, SaveActions } from "../ui";
 
 interface ChannelDialogProps {
   channel: Schemas["NoticeChannel"] | undefined;
@@ -99,18 +99,13 @@ export function ChannelDialog({ channel, kinds, onClose }: ChannelDialogProps) {
           )}
         </Field>
         {!errors.size && <ErrorNotice error={save.error} />}
-        <div className="dialog-actions">
+        <SaveActions busy={save.isPending} onCancel={onClose}>
           {channel && (
             <Button variant="danger" onClick={() => (isRemoving ? save.mutate("remove") : setRemoving(true))}>
               {isRemoving ? "Yes, remove it" : "Remove"}
             </Button>
           )}
-          <span className="grow" />
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
+        </SaveActions>
       </form>
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { useState, type ReactNode } from "react";
-import { IconButton } from "./Button";
+import { Button, IconButton } from "./Button";
 
 interface DialogProps {
   title: string;
@@ -36,5 +36,25 @@ export function Dialog({ title, description, size, onClose, children }: DialogPr
         </Radix.Overlay>
       </Radix.Portal>
     </Radix.Root>
+  );
+}
+
+interface SaveActionsProps {
+  busy: boolean;
+  onCancel: () => void;
+  /** Other actions, set apart at the left. */
+  children?: ReactNode;
+}
+
+/** The foot of a dialog's form. */
+export function SaveActions({ busy, onCancel, children }: SaveActionsProps) {
+  return (
+    <div className="dialog-actions">
+      {children && <span className="grow">{children}</span>}
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button type="submit" variant="primary" busy={busy}>
+        Save
+      </Button>
+    </div>
   );
 }

@@ -4,7 +4,7 @@ import "./layout.css";
 export { Badge, Count, StatusBadge, StatusIcon, STATUSES, type Tone } from "./Badge";
 export { Button, IconButton } from "./Button";
 export { DataView, type DataPath } from "./DataView";
-export { Dialog } from "./Dialog";
+export { Dialog, SaveActions } from "./Dialog";
 export { Field, SearchBox, Segmented, Toggle } from "./Field";
 export { formatDuration, humanize, plural } from "./format";
 export { Logo } from "./Logo";

@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { FlaskConical, Play } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
@@ -8,9 +8,9 @@ import { useSession } from "../../api/queries";
 import type { Run, WorkflowDocument } from "../../api/types";
 import { InputFields } from "../../triggers/InputFields";
 import { toTyped, toValues, type Input } from "../../triggers/inputs";
-import { Button, Dialog, ErrorNotice, Notice, plural } from "../../ui";
+import { Button, Dialog, ErrorNotice, Notice, plural, Segmented } from "../../ui";
 import { useDraft, useEditor } from "../context";
-import { differsFromPublished, publish, unpublished } from "../publishing";
+import { compare, differsFromPublished, publish, unpublished } from "../publishing";
 import { colleaguesIn, PublishDialog } from "../versions/PublishDialog";
 import { JsonField, readJson, showJson } from "./JsonField";
 
@@ -31,7 +31,16 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
   const document = useDraft((state) => state.document);
   const published = useDraft((state) => state.published);
   const hasChanges = useDraft(differsFromPublished);
-  const inputs = inputsOf(document);
+  const [side, setSide] = useState<"draft" | "live">("draft");
+  const live = side === "live" ? published : undefined;
+  // The live version may ask for other fields than the draft does.
+  const liveDocument = useQuery({
+    queryKey: ["live-document", live?.id],
+    queryFn: async () => (await compare(draft.id, { before: String(live?.number) })).before,
+    enabled: Boolean(live),
+    staleTime: Infinity,
+  });
+  const inputs = inputsOf(liveDocument.data ?? document);
   const [typed, setTyped] = useState(() => toTyped(inputs, view.getState().lastInput));
   const [json, setJson] = useState(() => showJson(view.getState().lastInput ?? {}));
   const [isComparing, setComparing] = useState(false);
@@ -60,7 +69,7 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
     onMutate: () => view.setState({ lastInput: input }),
   });
   const errors = fieldErrors(start.error);
-  const isBlocked = input === undefined || start.isPending;
+  const isBlocked = input === undefined || start.isPending || Boolean(live && !liveDocument.data);
   const pinCount = document.nodes.filter(({ pin }) => pin).length;
 
   if (isComparing)
@@ -77,9 +86,21 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          start.mutate(test);
+          start.mutate(live ? () => runVersion(live.id) : test);
         }}
       >
+        {published && (hasChanges || live) && (
+          <Segmented
+            label="What to run"
+            value={side}
+            options={{ draft: "Draft", live: `Live version ${published.number}` }}
+            onChange={(chosen) => {
+              setSide(chosen);
+              start.reset();
+            }}
+          />
+        )}
+        <ErrorNotice error={liveDocument.error} />
         <InputFields inputs={inputs} typed={typed} errorOf={(name) => errors.get(name)} onChange={setTyped} />
         {!inputs.length && (
           <JsonField
@@ -89,15 +110,25 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
             onChange={setJson}
           />
         )}
-        {pinCount > 0 && <Notice>A test skips {plural(pinCount, "pinned node")}. A published run ignores pins.</Notice>}
+        {!live && pinCount > 0 && (
+          <Notice>A test skips {plural(pinCount, "pinned node")}. A published run ignores pins.</Notice>
+        )}
         {!inputs.some(({ name }) => errors.has(name)) && <ErrorNotice error={start.error} />}
         <div className="dialog-actions">
-          <Button icon={Play} disabled={isBlocked} onClick={() => start.mutate(run)}>
-            {hasChanges ? "Publish and run" : "Run"}
-          </Button>
-          <Button type="submit" variant="primary" icon={FlaskConical} disabled={isBlocked}>
-            Test draft
-          </Button>
+          {live ? (
+            <Button type="submit" variant="primary" icon={Play} disabled={isBlocked}>
+              Run version {live.number}
+            </Button>
+          ) : (
+            <>
+              <Button icon={Play} disabled={isBlocked} onClick={() => start.mutate(run)}>
+                {hasChanges ? "Publish and run" : "Run"}
+              </Button>
+              <Button type="submit" variant="primary" icon={FlaskConical} disabled={isBlocked}>
+                Test draft
+              </Button>
+            </>
+          )}
         </div>
       </form>
     </Dialog>

@@ -3,10 +3,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FileSpreadsheet, Play } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useParams } from "wouter";
+import { api } from "../../api/client";
 import { Button, ErrorNotice, Field, Loaded, Loading, Notice, Page } from "../../ui";
 import { labelOf, type Input } from "../inputs";
 import { useTriggers, type Batch, type FileQuestion, type Preview } from "../queries";
-import { send } from "../send";
 import { rows } from "./BatchProgress";
 import { Matching } from "./Matching";
 import { PreviewRows } from "./PreviewRows";
@@ -64,7 +64,7 @@ function Reading({ workflow, upload }: { workflow: string; upload: Upload }) {
   const [asked, setAsked] = useState<FileQuestion[]>([]);
   const preview = useQuery({
     queryKey: ["batch-preview", upload.id, options],
-    queryFn: () => send<Preview>("POST", `workflows/${workflow}/batches/preview/`, formOf(upload, options)),
+    queryFn: () => api.post<Preview>(`workflows/${workflow}/batches/preview/`, formOf(upload, options)),
     placeholderData: (earlier) => earlier,
     refetchOnWindowFocus: false,
     gcTime: 0,
@@ -157,7 +157,7 @@ function Start({ workflow, upload, options, preview, isStale, onRefused }: Start
   const start = useMutation({
     mutationFn: () => {
       const form = formOf(upload, options, { skip_invalid: String(skip), concurrency, version: preview.version });
-      return send<Batch>("POST", `workflows/${workflow}/batches/`, form, upload.id);
+      return api.post<Batch>(`workflows/${workflow}/batches/`, form, upload.id);
     },
     onSuccess: ({ id }) => navigate(`/batches/${id}`, { replace: true }),
     onError: () => void onRefused(),

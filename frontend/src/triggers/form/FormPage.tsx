@@ -9,7 +9,6 @@ import type { Schemas } from "../../api/types";
 import { Button, EmptyState, ErrorNotice, Loaded, Logo } from "../../ui";
 import { InputFields } from "../InputFields";
 import { toValues } from "../inputs";
-import { send } from "../send";
 import { Receipt } from "./Receipt";
 import { useAnswers } from "./useAnswers";
 
@@ -54,12 +53,7 @@ function Form({ secret, form, onSent }: { secret: string; form: Schemas["Form"];
   const element = useRef<HTMLFormElement>(null);
   const submit = useMutation({
     mutationFn: () =>
-      send<Schemas["Receipt"]>(
-        "POST",
-        `forms/${secret}/`,
-        { input: toValues(form.inputs, answers.typed) },
-        answers.key,
-      ),
+      api.post<Schemas["Receipt"]>(`forms/${secret}/`, { input: toValues(form.inputs, answers.typed) }, answers.key),
     onSuccess: ({ id }) => {
       onSent(id);
       answers.forget();

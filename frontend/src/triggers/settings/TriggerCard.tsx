@@ -3,11 +3,10 @@ import { Copy, ExternalLink, Pencil, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../../api/client";
 import { toJson } from "../../api/json";
-import { Badge, IconButton, Notice, Time, toast, toastError, Toggle } from "../../ui";
+import { Badge, Button, IconButton, Notice, Time, toast, toastError, Toggle } from "../../ui";
 import { Confirm } from "../Confirm";
 import { exampleOf, type Input } from "../inputs";
 import { refreshTriggers, type Trigger } from "../queries";
-import { send } from "../send";
 import { inZone, KINDS } from "./kinds";
 
 interface TriggerCardProps {
@@ -35,7 +34,7 @@ export function TriggerCard({ trigger, inputs, isHeld, onEdit }: TriggerCardProp
   const name = trigger.name || label;
   const [asking, setAsking] = useState<"delete" | "replace">();
   const toggle = useMutation({
-    mutationFn: (enabled: boolean) => send("PATCH", `triggers/${id}/`, { enabled }),
+    mutationFn: (enabled: boolean) => api.patch(`triggers/${id}/`, { enabled }),
     onSuccess: refreshTriggers,
     onError: toastError,
   });
@@ -79,6 +78,13 @@ export function TriggerCard({ trigger, inputs, isHeld, onEdit }: TriggerCardProp
       )}
       {trigger.problem && <Notice tone="warning">{trigger.problem}</Notice>}
       {url && <Address url={url} canOpen={kind === "form"} onReplace={() => setAsking("replace")} />}
+      {!url && onEdit && kind !== "schedule" && (
+        <div className="row">
+          <Button icon={RefreshCw} onClick={() => setAsking("replace")}>
+            Replace address
+          </Button>
+        </div>
+      )}
       {url && kind === "webhook" && (
         <details>
           <summary className="muted">Example call</summary>

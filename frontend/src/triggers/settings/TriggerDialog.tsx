@@ -1,10 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, fieldErrors } from "../../api/client";
-import { Button, Dialog, ErrorNotice, Field, Notice } from "../../ui";
+import { Dialog, ErrorNotice, Field, Notice, SaveActions } from "../../ui";
 import { toValues, type Input } from "../inputs";
 import { refreshTriggers, type Trigger, type TriggerKind, type TriggerSettings } from "../queries";
-import { send } from "../send";
 import { ChoiceSetting, TextSetting, type Editing } from "./controls";
 import { KINDS } from "./kinds";
 import { ScheduleSettings } from "./ScheduleSettings";
@@ -27,7 +26,7 @@ export function TriggerDialog({ workflow, kind, trigger, inputs, onClose }: Trig
   const save = useMutation({
     mutationFn: () =>
       trigger
-        ? send("PATCH", `triggers/${trigger.id}/`, changes)
+        ? api.patch(`triggers/${trigger.id}/`, changes)
         : api.post(`workflows/${workflow}/triggers/`, { kind, ...defaults, ...changes }),
     onSuccess: () => refreshTriggers().then(onClose),
   });
@@ -60,12 +59,7 @@ export function TriggerDialog({ workflow, kind, trigger, inputs, onClose }: Trig
         ) : (
           <ErrorNotice error={save.error} />
         )}
-        <div className="dialog-actions">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
+        <SaveActions busy={save.isPending} onCancel={onClose} />
       </form>
     </Dialog>
   );
