@@ -1,1 +1,0 @@
-import{rn as e,u as n}from"./main-DPeMWSVW.js";import{t}from"./Door-DjMslVuR.js";import{i}from"./queries-6xw_WKME.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};

@@ -1,1 +1,0 @@
-import{$t as e,Bt as t,Qt as n,Rt as r}from"./main-DPeMWSVW.js";var i=n=>e({queryKey:[`accounts`,n],queryFn:()=>t.get(n)}),a=()=>i(`users/`),o=()=>i(`groups/`),s=()=>i(`session/options/`);function c(e,t){return n({mutationFn:e,onSuccess:async()=>{await Promise.all([`accounts`,`session`].map(e=>r.invalidateQueries({queryKey:[e]}))),t?.()}})}export{a,s as i,c as n,o as r,i as t};

@@ -1,1 +1,0 @@
-import{$t as e,Bt as t,Rt as n}from"./main-DPeMWSVW.js";var r=n=>e({queryKey:[`triggers`,n],queryFn:()=>t.get(`workflows/${n}/triggers/`),refetchInterval:1e4}),i=()=>n.invalidateQueries({queryKey:[`triggers`]}),a=()=>Array.from(crypto.getRandomValues(new Uint8Array(24)),e=>e.toString(16).padStart(2,`0`)).join(``);export{i as n,r,a as t};
