@@ -41,24 +41,25 @@ async def signed_in(link: Link) -> AsyncIterator["SMTP"]:
     config, redact = link.config, link.redactor.text
     assert isinstance(config, SmtpConfig)
     try:
-        with await _connected_socket(config.host, config.port) as opened:
-            client = aiosmtplib.SMTP(
-                sock=opened,
-                hostname=config.host,  # which the certificate must name
-                local_hostname=config.sender_domain,
-                username=config.username or None,
-                password=link.secret if config.username else None,
-                use_tls=config.security == "tls",
-                start_tls=config.security == "starttls",
-                timeout=None,
-            )
-            try:
-                await client.connect()
-                yield client
-                with suppress(aiosmtplib.SMTPException, OSError):  # the mail has been accepted, whatever happens now
-                    await client.quit(timeout=1)
-            finally:
-                client.close()
+        # Its transport closes it. Closing it here too could close whatever has got its descriptor since.
+        opened = await _connected_socket(config.host, config.port)
+        client = aiosmtplib.SMTP(
+            sock=opened,
+            hostname=config.host,  # which the certificate must name
+            local_hostname=config.sender_domain,
+            username=config.username or None,
+            password=link.secret if config.username else None,
+            use_tls=config.security == "tls",
+            start_tls=config.security == "starttls",
+            timeout=None,
+        )
+        try:
+            await client.connect()
+            yield client
+            with suppress(aiosmtplib.SMTPException, OSError):  # the mail has been accepted, whatever happens now
+                await client.quit(timeout=1)
+        finally:
+            client.close()
     except AddressRefused as error:
         raise OutboundError(str(error)) from None
     except aiosmtplib.SMTPRecipientsRefused as error:

@@ -14,7 +14,6 @@ URL = os.environ.get("TEST_MODEL_URL")
 TICKET = {"email": "customer@example.com", "subject": "Billing", "message": "My invoice was paid twice. Refund it?"}
 
 
-@pytest.mark.skipif(not URL, reason="Set TEST_MODEL_URL to a local OpenAI-compatible server.")
 @pytest.mark.timeout(400)
 def test_a_real_model_sorts_a_ticket_and_drafts_the_reply_that_is_sent(single, postbox):
     chat = connect(single, "model", url=URL, model=os.environ.get("TEST_MODEL_NAME", "local"))

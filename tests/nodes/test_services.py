@@ -100,7 +100,7 @@ def test_mail_goes_over_tls_and_only_to_a_trusted_certificate(tmp_path):
                 if context is trusted:
                     assert (error, len(postbox.envelopes)) == (None, 1)
                 else:
-                    assert ("certificate verify failed" in error, postbox.logins) == (True, [])
+                    assert ("certificate verify failed" in error, postbox.logins) == (True, []), error
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """Child processes, ports and patience."""
 
+import itertools
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -11,9 +13,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
+# Below the range that the system gives to outgoing connections, which could take a port before its server binds it.
+_PORTS = itertools.cycle(random.sample(range(20_000, 32_000), 12_000))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def eventually(check, timeout=20, interval=0.03):
