@@ -93,7 +93,7 @@ class Samples:
         if node.kind == START:
             with suppress(ValidationError):
                 fields = StartSettings.model_validate({"fields": node.config.get("fields", [])}).fields
-                example = {f.name: next(iter(f.choices), _EXAMPLES.get(f.type, "text")) for f in fields}
+                example = {f.name: next(iter(f.choices), _EXAMPLES.get(f.type, f.name.upper())) for f in fields}
                 return Sample(example, is_example=True) if fields else None
         if node.kind not in ("join", "set") and not keeps_fields(node.kind, node.config, DEFAULT_PORT):
             return None

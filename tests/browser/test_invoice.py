@@ -44,7 +44,7 @@ def reveal(page, label):
 def draw_reviews(page):
     add_next(page, "Review", "two", "Two approvers")
     page.get_by_label("Question").fill(SETTINGS["two"]["title"])
-    expect(page.get_by_label("Preview")).to_have_text("Pay 12.50 to text? (with example data)")
+    expect(page.get_by_label("Preview")).to_have_text("Pay 12.50 to SUPPLIER? (with example data)")
     reveal(page, "Deadline").fill("3")
     page.get_by_label("Unit").first.select_option(label="days")
     button(page, "Duplicate node").click()

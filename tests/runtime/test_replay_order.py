@@ -160,14 +160,15 @@ async def test_pause_gives_up_on_a_lock_that_is_never_released(monkeypatch):
     assert asked(await job.build().run(1)) == {"auto::0": "Go on?"}
 
 
-@pytest.mark.skipif(not hasattr(asyncio, "eager_task_factory"), reason="eager tasks came with Python 3.12")
-async def test_stream_loses_nothing_when_tasks_are_eager():
-    @workflow
-    async def job(message):
-        return message
+if hasattr(asyncio, "eager_task_factory"):  # from Python 3.12
 
-    asyncio.get_running_loop().set_task_factory(asyncio.eager_task_factory)
-    assert [event.data async for event in job.build().run(1, stream=True) if event.type == "output"] == [1]
+    async def test_stream_loses_nothing_when_tasks_are_eager():
+        @workflow
+        async def job(message):
+            return message
+
+        asyncio.get_running_loop().set_task_factory(asyncio.eager_task_factory)
+        assert [event.data async for event in job.build().run(1, stream=True) if event.type == "output"] == [1]
 
 
 async def test_first_answer_keeps_its_win_when_the_other_comes_later():
