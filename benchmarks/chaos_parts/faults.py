@@ -40,6 +40,10 @@ class ChaoticCluster(Cluster):
     without_fence = False
 
     def start(self) -> None:
+        if self.without_fence:  # these stop some stale writes too, which would make the outcome a matter of luck
+            with psycopg.connect(self.environment["DATABASE_URL"]) as database:
+                database.execute("ALTER TABLE runs_run DROP CONSTRAINT the_sweep_finds_all_work")
+                database.execute("ALTER TABLE runs_eventpage DROP CONSTRAINT one_page_per_seq")
         self.ports = [self.port, free_port()]
         self.urls = [f"http://127.0.0.1:{port}" for port in self.ports]
         self.webs = [self.start_web(port) for port in self.ports]

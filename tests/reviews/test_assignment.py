@@ -70,9 +70,9 @@ def test_an_assignment_that_matches_nobody_fails_the_run(single, config, cause):
 def test_retry_asks_afresh_once_the_missing_group_exists(stepwell):
     run = stepwell.designer.run(reporting(groups="{{ input }}"), "Newcomers")
     assert run["status"] == "failed"
-    people = add_groups(stepwell, {"Newcomers": ["newcomer"]})
+    people = add_groups(stepwell, {"Newcomers": ["latecomer"]})
     stepwell.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/?wait=20")
-    people.newcomer.decide(*people.newcomer.reviews(run))
+    people.latecomer.decide(*people.latecomer.reviews(run))
     stepwell.designer.until(run, "succeeded")
 
 
