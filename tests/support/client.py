@@ -12,7 +12,8 @@ class Client(httpx2.Client):
     def __init__(self, url, token=None):
         self.token = token
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        super().__init__(base_url=url, headers=headers, trust_env=False, timeout=60, verify=False)
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+        super().__init__(base_url=url, headers=headers, limits=limits, trust_env=False, timeout=60, verify=False)
 
     def expect(self, status, method, path, body=None):
         response = self.request(method, path, json=body)

@@ -31,6 +31,8 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         remote = self.server
         call = Call(self.command, self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
+        if len(call.body) < int(self.headers["Content-Length"] or 0):  # the caller was killed in mid-request
+            return
         remote.calls.append(call)
         status, headers, body = remote.routes.get(self.path.partition("?")[0], lambda _: reply({"ok": True}))(call)
         with suppress(ConnectionError):  # the caller may have been killed meanwhile
