@@ -39,15 +39,19 @@ def hold_reply(request: Request, run_id: UUID, seconds: float, render: Render, *
 
 
 @Prepared
-def status_of(run_id: UUID) -> QuerySet[Run, str]:
-    return Run.objects.filter(id=run_id).values_list("status", flat=True)
+def standing_of(run_id: UUID) -> QuerySet[Run, tuple[str, int]]:
+    return Run.objects.filter(id=run_id).values_list("status", "last_seq")
 
 
 async def _while_status_in(run_id: UUID, statuses: Collection[str]) -> None:
     async with live.listen(events.topic(run_id)) as listener:
-        while await in_database(status_of.one, run_id) in statuses:
+        while True:
+            status, last_seq = await in_database(standing_of.one, run_id)
+            if status not in statuses:
+                return
             while hint := await listener.next(_POLL_SECONDS):
-                if hint["status"] not in statuses:
+                # A late hint may tell of a pause or a failure that the run has since left.
+                if hint["status"] not in statuses and hint["last"] > last_seq:
                     return
 
 

@@ -16,7 +16,7 @@ from designer.common.api import ErrorSerializer, validated
 from designer.common.errors import Conflict, InvalidFields
 from designer.common.statements import Prepared
 from designer.runs import control, events, listing, serializers, upgrading
-from designer.runs.holding import hold_reply, status_of
+from designer.runs.holding import hold_reply, standing_of
 from designer.runs.models import HAS_WORK, Run
 from designer.runs.queries import last_seq, run_json
 from designer.workflows import drafts
@@ -31,7 +31,7 @@ def _wait_seconds(request: Request) -> float:
 
 
 def _run_reply(request: Request, run_id: UUID, wait: float, code: int = 200, status: str | None = None) -> Response:
-    if not wait or (status := status or status_of.one(run_id)) not in HAS_WORK:
+    if not wait or (status := status or standing_of.one(run_id)[0]) not in HAS_WORK:
         return Response(run_json(run_id), code)
     hold_reply(request, run_id, wait, lambda id: (code, run_json(id)))
     return Response({"id": run_id, "status": status}, code)  # sent only if the database goes away meanwhile

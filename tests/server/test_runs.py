@@ -185,3 +185,18 @@ def test_a_pinned_output_stands_in_for_the_node_only_in_tests(single, remote):
     workflow = single.designer.publish(through({**node("http", url=remote.url), "pin": {"value": "pinned"}}))
     assert (single.designer.start(workflow, test=True)["outputs"], remote.calls) == (["pinned"], [])
     assert single.designer.start(workflow)["outputs"] == [{"ok": True}]
+
+
+def test_a_late_hint_of_an_earlier_pause_does_not_end_a_held_reply(cluster, remote):
+    gate = remote.hold("/slow")
+    run = cluster.designer.run(through(node("http", url=f"{remote.url}/slow")), wait=0)
+    eventually(lambda: remote.calls)
+    hint = {"first": 1, "last": 1, "status": "waiting", "events": None}
+    with ThreadPoolExecutor(1) as pool:
+        held = pool.submit(cluster.designer.read, f"/api/runs/{run['id']}/?wait=55")
+        cluster.python(
+            "import time, uuid; from designer.common import live; from designer.runs import events\n"
+            f"live.publish(events.topic(uuid.UUID('{run['id']}')), {hint}); time.sleep(0.5)"
+        )
+        gate.set()
+        assert held.result()["status"] == "succeeded"
