@@ -1,3 +1,6 @@
+MAX_ERROR_LENGTH = 2000  # characters of a message that are kept
+
+
 class NodeError(Exception):
     """A failure to show to the designer as it is.
 

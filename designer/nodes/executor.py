@@ -9,7 +9,7 @@ from designer.common import jsontext
 from designer.connections.outbound import OutboundError
 from designer.nodes.attempts import AttemptSettings
 from designer.nodes.context import NodeContext, Progress, Surroundings
-from designer.nodes.errors import NodeError, WaitFailed
+from designer.nodes.errors import MAX_ERROR_LENGTH, NodeError, WaitFailed
 from designer.nodes.kind import DEFAULT_PORT, ERROR_PORT, NodeKind, Result, Send, Yield
 from designer.nodes.messages import Message, Output, Visit
 from designer.nodes.pauses import Answer, Paused
@@ -22,7 +22,6 @@ Context = WorkflowContext[Message, Output]
 
 _LONGEST_SLEEP = 2  # a longer back-off is a wait, which holds no worker and no barrier
 _MESSAGES_PER_SUPERSTEP = 10  # on average: a loop that fans out would fill memory long before its last superstep
-_MAX_ERROR_LENGTH = 2000
 
 
 @dataclass(frozen=True)
@@ -162,4 +161,4 @@ async def _open_wait(ctx: Context, progress: Progress, request: WaitRequest, id:
 
 
 def _text_of(error: NodeError) -> str:
-    return jsontext.storable_text(str(error), _MAX_ERROR_LENGTH)
+    return jsontext.storable_text(str(error), MAX_ERROR_LENGTH)

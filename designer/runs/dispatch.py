@@ -17,10 +17,6 @@ _PAUSE_AFTER_BROKER_ERROR = 1
 _broker_away_until = 0.0
 
 
-def from_now(seconds: float) -> FromNow:
-    return FromNow(seconds)
-
-
 def first_resend() -> FromNow:
     return FromNow(_FIRST_RESEND_SECONDS)
 

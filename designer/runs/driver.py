@@ -3,12 +3,11 @@
 import logging
 
 from designer.common.jsontext import storable_text
-from designer.nodes.errors import NodeError
+from designer.nodes.errors import MAX_ERROR_LENGTH, NodeError
 from designer.runs.commits import Ending
 from designer.runs.journal import Journal
 from designer.runs.models import RunStatus
 from designer.runs.program import Program
-from designer.runs.recorder import MAX_ERROR_LENGTH
 from runtime import WorkflowException, WorkflowRunState
 
 logger = logging.getLogger(__name__)

@@ -11,8 +11,8 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from designer.common.database import write_transaction
-from designer.common.statements import Prepared, update_row
-from designer.runs import control, dispatch, transitions, waits
+from designer.common.statements import FromNow, Prepared, update_row
+from designer.runs import control, transitions, waits
 from designer.runs.models import Checkpoint, Run, RunStatus
 
 STRIKES_BEFORE_SOLITUDE = 3
@@ -35,7 +35,7 @@ class Lease:
 
 
 def renewed_fields() -> dict[str, Any]:
-    until = dispatch.from_now(settings.LEASE_SECONDS)
+    until = FromNow(settings.LEASE_SECONDS)
     return {"lease_until": until, "wake_at": until}
 
 
@@ -102,7 +102,7 @@ def hand_back(run_id: UUID, fence: int, *, delay: float = 0) -> None:
     """Give up a lease without a strike. The sweep sends the run again after `delay` seconds."""
     with write_transaction():
         Run.objects.filter(pk=run_id, fence=fence, lease_until__isnull=False).update(
-            status=RunStatus.QUEUED, fence=fence + 1, lease_until=None, wake_at=dispatch.from_now(delay)
+            status=RunStatus.QUEUED, fence=fence + 1, lease_until=None, wake_at=FromNow(delay)
         )
 
 

@@ -4,6 +4,7 @@ from time import perf_counter
 from uuid import UUID
 
 from designer.common.jsontext import Json, storable_text
+from designer.nodes.errors import MAX_ERROR_LENGTH
 from designer.nodes.kind import ERROR_PORT
 from designer.nodes.messages import Message, Output
 from designer.nodes.pauses import Paused
@@ -14,7 +15,6 @@ from designer.runs.hooks import NodeFigure, TokenCount
 from designer.runs.waits import NewWait
 from runtime import WorkflowEvent
 
-MAX_ERROR_LENGTH = 2000
 _MAX_DETAILS_SHOWN = 4000
 
 

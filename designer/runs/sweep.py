@@ -11,6 +11,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from designer.common.database import write_transaction
+from designer.common.statements import FromNow
 from designer.runs import children, dispatch, transitions, waits, windows
 from designer.runs.models import Run, Wait, WaitState
 
@@ -32,7 +33,7 @@ def _resend_runs() -> float:
         pauses = {id: min(2 ** min(resends + 1, 10), _MAX_RESEND_SECONDS) for id, resends in found}
         for pause in set(pauses.values()):
             Run.objects.filter(pk__in=[id for id in pauses if pauses[id] == pause]).update(
-                wake_at=dispatch.from_now(pause), resends=F("resends") + 1
+                wake_at=FromNow(pause), resends=F("resends") + 1
             )
     for run_id in pauses:
         dispatch.send(run_id)
@@ -64,7 +65,7 @@ def _fire_or_postpone(wait_id: UUID, run_id: UUID) -> None:
             "The wait %s of run %s could not be fired; the others go on", wait_id, run_id, extra={"run": run_id}
         )
         with write_transaction():
-            still_due.update(due_at=dispatch.from_now(_BAD_WAIT_PAUSE))
+            still_due.update(due_at=FromNow(_BAD_WAIT_PAUSE))
 
 
 # Each does one bounded round of work and gives the seconds until it has more. Higher parts add theirs.

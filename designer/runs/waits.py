@@ -12,7 +12,7 @@ from designer.common.database import after_commit
 from designer.common.jsontext import Json
 from designer.common.statements import FromNow, Prepared, insert_rows, update_row
 from designer.nodes.waits import TimerRequest, WaitRequest
-from designer.runs import dispatch, transitions
+from designer.runs import transitions
 from designer.runs.models import Run, RunStatus, Wait, WaitState
 
 
@@ -64,7 +64,7 @@ def open_all(run: Run, waits: Sequence[NewWait]) -> None:
                 run=run,
                 node=node,
                 kind=request.kind,
-                due_at=None if request.due_in is None else dispatch.from_now(request.due_in),
+                due_at=None if request.due_in is None else FromNow(request.due_in),
             )
             for id, node, _, request, _ in waits
         ]

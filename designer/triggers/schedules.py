@@ -10,7 +10,8 @@ from django.db.models.functions import Now
 from designer.common.database import write_transaction
 from designer.common.errors import Refusal
 from designer.common.jsontext import storable_text
-from designer.runs import control, dispatch, sweep
+from designer.common.statements import FromNow
+from designer.runs import control, sweep
 from designer.triggers import cron, pausing
 from designer.triggers.models import Kind, Missed, Trigger
 
@@ -56,7 +57,7 @@ def _fire_or_postpone(id: UUID) -> None:
         logger.exception("The schedule %s could not be fired; the others go on", id)
         with write_transaction():
             problem = storable_text(f"The schedule cannot be read. Save it again. {error}", 1000)
-            still_due.update(next_at=dispatch.from_now(_BAD_SCHEDULE_PAUSE), problem=problem)
+            still_due.update(next_at=FromNow(_BAD_SCHEDULE_PAUSE), problem=problem)
 
 
 def _tick(schedule: Trigger, now: datetime) -> None:
