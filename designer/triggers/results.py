@@ -8,12 +8,13 @@ from uuid import UUID
 from designer.common.jsontext import Json
 from designer.common.links import absolute_url
 from designer.nodes.payload import Payload
-from designer.runs import events, values
-from designer.runs.models import Run
+from designer.runs import events
+from designer.runs.models import LargeValue, Run
 from designer.triggers import batches
 from designer.triggers.models import Batch
 
 _PAGE = 500
+_BYTES_AT_ONCE = 10_000_000
 _MAX_OUTPUT_COLUMNS = 200
 
 
@@ -26,17 +27,35 @@ class Outcome(NamedTuple):
     run: UUID | None = None
 
 
-def _loaded(run: Run, payloads: list[Payload]) -> list[Json]:
-    return [payload.value for payload in values.load(run.pk, payloads)]
+def _in_loads(runs: list[Run]) -> Iterator[list[tuple[Run, list[Payload]]]]:
+    """Each run with its input and outputs, in groups whose large values fit in memory together."""
+    outputs = events.output_payloads([run.pk for run in runs])
+    load: list[tuple[Run, list[Payload]]] = []
+    size = 0
+    for run in runs:
+        payloads = [Payload(run.input_ref), *outputs.pop(run.pk, [])]
+        load.append((run, payloads))
+        size += sum(payload.size for payload in payloads)
+        if size > _BYTES_AT_ONCE or run is runs[-1]:
+            yield load
+            load, size = [], 0
+
+
+def _fetch_large(load: list[tuple[Run, list[Payload]]]) -> None:
+    if missing := [(run.pk, payload) for run, payloads in load for payload in payloads if payload.is_large]:
+        rows = LargeValue.objects.filter(run__in={id for id, _ in missing}, ref__in={each.ref for _, each in missing})
+        texts = dict(rows.values_list("ref", "text"))
+        for _, payload in missing:
+            payload.text = texts[payload.ref]
 
 
 def _of_runs(batch: Batch, before: float) -> Iterator[Outcome]:
     runs, last = batches.runs_of(batch.pk).only("position", "status", "error", "input_ref").order_by("position"), 0
     while page := [run for run in runs.filter(position__gt=last)[:_PAGE] if run.position < before]:
-        outputs = events.output_payloads([run.pk for run in page])
-        for run in page:
-            input, *own = _loaded(run, [Payload(run.input_ref), *outputs.get(run.pk, [])])
-            yield Outcome(run.position, run.status, input, run.error, own, run.pk)
+        for load in _in_loads(page):
+            _fetch_large(load)
+            for run, (input, *outputs) in load:
+                yield Outcome(run.position, run.status, input.value, run.error, [o.value for o in outputs], run.pk)
         last = page[-1].position
 
 

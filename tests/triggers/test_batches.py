@@ -57,6 +57,13 @@ def test_the_results_list_every_row_and_text_stays_text(stepwell):
     assert results[2]["id"] == results[2]["output.id"] == "'=1+1"
 
 
+def test_the_results_hold_each_rows_own_large_values(stepwell):
+    client, ids = stepwell.designer, [letter * 20_000 for letter in "aba"]
+    batch = upload(client, client.publish(orders()), "id,total\n" + "".join(f"{id},1\n" for id in ids))
+    batch_when(client, batch, "finished")
+    assert [(row["id"], row["output.id"]) for row in results_of(client, batch)] == [(id, id) for id in ids]
+
+
 def test_a_batch_starts_only_what_was_previewed_and_only_once(stepwell):
     client = stepwell.designer
     workflow = client.publish(orders())
