@@ -1,30 +1,27 @@
 """How much a 10,000-row batch delays interactive runs. Exits with 1 if one is delayed by more than a second.
 
-    python -m benchmarks.batch [--rows N] [--cluster] [--xlsx] [--concurrency N]
+    python -m benchmarks.batch [--rows N] [--setup single|cluster] [--xlsx] [--concurrency N]
 
 One caller starts a small run and waits for its answer, again and again: first on the idle server, then from
 before the upload until the last row has ended, while another polls the batch as its page does.
 """
 
-import argparse
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
+from benchmarks.deployed import deployed, parser_with_setup
 from tests.support.client import Client
-from tests.support.deployments import Cluster, Deployment, SingleProcess
+from tests.support.deployments import Deployment
 from tests.support.documents import setting
-from tests.support.services import Postgres, Redis
 from tests.triggers.helpers import batch_when, order_rows, orders, results_of, upload, workbook
 
 LIMIT_SECONDS = 1.0
 _IDLE_RUNS = 50
 _THINKING_SECONDS = 0.05
-_DOUBLING = orders("start > double > done", double=setting(doubled="{{ input.total * 2 }}"))
+DOUBLING = orders("start > double > done", double=setting(doubled="{{ input.total * 2 }}"))
 
 
 def interactive_seconds(client: Client, workflow: str, go_on: Callable[[int], bool]) -> list[float]:
@@ -60,7 +57,7 @@ def measure(deployment: Deployment, rows: int, xlsx: bool, concurrency: int) -> 
         content = workbook(Orders=[["id", "total"], *([f"{number:04}", number] for number in range(rows))])
     else:
         content = order_rows(rows).encode()
-    workflow = deployment.designer.publish(_DOUBLING)
+    workflow = deployment.designer.publish(DOUBLING)
     idle = interactive_seconds(deployment.designer, workflow, lambda done: done < _IDLE_RUNS)
     with ThreadPoolExecutor(1) as uploader:
         batch = uploader.submit(whole_batch, deployment.admin, workflow, content, rows, concurrency)
@@ -74,19 +71,13 @@ def measure(deployment: Deployment, rows: int, xlsx: bool, concurrency: int) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_with_setup(__doc__)
     parser.add_argument("--rows", type=int, default=10_000)
     parser.add_argument("--concurrency", type=int, default=8)
-    parser.add_argument("--cluster", action="store_true", help="on PostgreSQL and Redis")
     parser.add_argument("--xlsx", action="store_true", help="upload a workbook instead of CSV")
     arguments = parser.parse_args()
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        if arguments.cluster:
-            deployment = Cluster(folder, stack.enter_context(Postgres()), stack.enter_context(Redis()))
-        else:
-            deployment = SingleProcess(folder)
-        delay = measure(stack.enter_context(deployment), arguments.rows, arguments.xlsx, arguments.concurrency)
+    with deployed(arguments.setup) as deployment:
+        delay = measure(deployment, arguments.rows, arguments.xlsx, arguments.concurrency)
     print(f"Worst delay: {delay:.2f} s (limit {LIMIT_SECONDS:g} s)")
     sys.exit(delay > LIMIT_SECONDS)
 

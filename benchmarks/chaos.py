@@ -21,6 +21,7 @@ from benchmarks.chaos_parts.checks import Fault, resume_seconds, violations
 from benchmarks.chaos_parts.faults import ChaoticCluster, ChaoticSingleProcess
 from benchmarks.chaos_parts.load import Load
 from benchmarks.chaos_parts.shapes import Order
+from benchmarks.deployed import parser_with_setup
 from tests.support.remote import Remote
 from tests.support.services import Postgres, Redis
 
@@ -29,7 +30,7 @@ _SECONDS_BETWEEN_STARTS = 0.02
 
 
 @contextmanager
-def deployed(options: argparse.Namespace) -> Iterator[Any]:
+def chaotic(options: argparse.Namespace) -> Iterator[Any]:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="stepwell-chaos-", dir=options.small_disk))
         deployment: Any
@@ -70,7 +71,7 @@ def main(options: argparse.Namespace) -> int:
     rng = random.Random(options.seed)
     orders = [Order(number, rng.choice(SHAPES)) for number in range(options.runs)]
     failures, slowest = [], 0.0
-    with deployed(options) as deployment, Remote() as remote:
+    with chaotic(options) as deployment, Remote() as remote:
         load = Load(deployment.urls, deployment.designer.token, remote, options.seed)
         faults = [fault for fault in deployment.faults() if fault.__name__ in (options.only or [fault.__name__])]
         rng.shuffle(faults)
@@ -99,8 +100,7 @@ def main(options: argparse.Namespace) -> int:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--setup", choices=["cluster", "single"], default="cluster")
+    parser = parser_with_setup(__doc__, default="cluster")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--faults", type=int, default=14)

@@ -1,23 +1,20 @@
 """How long the dashboard's data takes with 1,000,000 runs stored. Exits with 1 if a range takes over 300 ms.
 
-    python -m benchmarks.dashboard [--runs N] [--workflows N] [--cluster]
+    python -m benchmarks.dashboard [--runs N] [--workflows N] [--setup single|cluster]
 
 A load is the two requests that the page makes, one after the other. Each range's counts are first checked against
 the runs table.
 """
 
-import argparse
 import statistics
 import sys
-import tempfile
 import time
-from contextlib import ExitStack
 from itertools import cycle, islice
 
+from benchmarks.deployed import deployed, parser_with_setup
 from tests.support.client import Client
 from tests.support.deployments import Cluster, Deployment, SingleProcess
 from tests.support.documents import document, setting
-from tests.support.services import Postgres, Redis
 
 LIMIT_MS = 300
 _LOADS = 20
@@ -59,15 +56,11 @@ def load_ms(client: Client, range_name: str) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_with_setup(__doc__)
     parser.add_argument("--runs", type=int, default=1_000_000)
     parser.add_argument("--workflows", type=int, default=50)
-    parser.add_argument("--cluster", action="store_true", help="PostgreSQL and Redis instead of one process")
     options = parser.parse_args()
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        services = [stack.enter_context(service()) for service in (Postgres, Redis) if options.cluster]
-        deployment = stack.enter_context((Cluster if options.cluster else SingleProcess)(folder, *services))
+    with deployed(options.setup) as deployment:
         fill(deployment, options.runs, options.workflows)
         print(f"{'range':6}{'runs':>10}{'p50 ms':>9}{'p95 ms':>9}")
         worst = 0.0

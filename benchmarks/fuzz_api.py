@@ -1,19 +1,15 @@
 """Run Schemathesis against a server's own OpenAPI schema. It fails on any 5xx.
 
 pip install schemathesis    # in any environment whose `st` is on PATH
-python -m benchmarks.fuzz_api [--cluster] [OPTIONS FOR st run]
+python -m benchmarks.fuzz_api [--setup single|cluster] [OPTIONS FOR st run]
 """
 
 import subprocess
 import sys
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
-from tests.support.deployments import Cluster, SingleProcess
+from benchmarks.deployed import deployed, parser_with_setup
 from tests.support.documents import approval
-from tests.support.services import Postgres, Redis
 
 # These would send requests to made-up addresses, or end the fuzzer's own access.
 _LEFT_OUT = r"/test/$|/tools/$|/channels/|/tokens/\{|/archive/$"
@@ -45,24 +41,17 @@ def _known_ids(server: Any) -> str:
     )
 
 
-def main(options: list[str]) -> int:
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="stepwell-fuzz-"))
-        server: Any = SingleProcess(folder, STEPWELL_ALLOW_HOSTS="")
-        if "--cluster" in options:
-            options.remove("--cluster")
-            server = Cluster(
-                folder, stack.enter_context(Postgres()), stack.enter_context(Redis()), STEPWELL_ALLOW_HOSTS=""
-            )
-        stack.enter_context(server)
-        Path(folder, "schemathesis.toml").write_text(_known_ids(server))
+def main() -> int:
+    own, options = parser_with_setup(__doc__).parse_known_args()
+    with deployed(own.setup, STEPWELL_ALLOW_HOSTS="") as server:
+        (server.folder / "schemathesis.toml").write_text(_known_ids(server))
         command = ["st", "run", f"{server.url}/api/schema/", "-H", f"Authorization: Bearer {server.admin.token}"]
         command += ["--checks", "not_a_server_error", "--exclude-path-regex", _LEFT_OUT, "--seed", "1", *options]
-        code = subprocess.run(command, cwd=folder).returncode
+        code = subprocess.run(command, cwd=server.folder).returncode
         if code:
             print(server.logs())
         return code
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

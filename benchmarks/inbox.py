@@ -1,27 +1,24 @@
 """The inbox's speed, with every answer checked. Exits with 1 if a figure misses its limit.
 
-    python -m benchmarks.inbox [--stored N] [--open N] [--cluster]
+    python -m benchmarks.inbox [--stored N] [--open N] [--setup single|cluster]
 
 The stored reviews, each with its own run, are written straight to the database. Nine in ten belong to one group;
 a person outside it, who has only the oldest few, is the worst case for a list.
 """
 
-import argparse
 import json
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import NamedTuple
 
+from benchmarks.deployed import deployed, parser_with_setup
 from tests.support.client import Client, events_until
-from tests.support.deployments import Cluster, Deployment, SingleProcess
+from tests.support.deployments import Deployment
 from tests.support.documents import approval
 from tests.support.processes import eventually
 from tests.support.reviewing import staff
-from tests.support.services import Postgres, Redis
 from tests.triggers.helpers import batch_when, order_rows, orders, results_of, upload
 
 BULK = 500
@@ -151,21 +148,15 @@ def measure(deployment: Deployment, stored: int, open: int) -> Iterator[Figure]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_with_setup(__doc__)
     parser.add_argument("--stored", type=int, default=100_000, help="reviews in the database")
     parser.add_argument("--open", type=int, default=10_000, help="how many of them are open")
-    parser.add_argument("--cluster", action="store_true", help="on PostgreSQL and Redis")
     arguments = parser.parse_args()
     if not _RARE * 2 <= arguments.open <= arguments.stored - _RARE * 2:
         parser.error(f"At least {_RARE * 2} reviews must be open, and as many done.")
     missed = False
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        if arguments.cluster:
-            deployment = Cluster(folder, stack.enter_context(Postgres()), stack.enter_context(Redis()))
-        else:
-            deployment = SingleProcess(folder)
-        for name, milliseconds, limit in measure(stack.enter_context(deployment), arguments.stored, arguments.open):
+    with deployed(arguments.setup) as deployment:
+        for name, milliseconds, limit in measure(deployment, arguments.stored, arguments.open):
             print(f"{name:<54}{milliseconds:8.1f} ms", f"(limit {limit:g})" if limit else "", flush=True)
             missed |= limit is not None and milliseconds > limit
     sys.exit(missed)

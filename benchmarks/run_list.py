@@ -3,12 +3,11 @@
 python -m benchmarks.run_list [--runs 1000000] [--setup single|cluster]
 """
 
-import argparse
 import statistics
 from time import perf_counter
 from urllib.parse import urlencode
 
-from benchmarks.deployed import SETUPS, deployed
+from benchmarks.deployed import deployed, parser_with_setup
 from tests.support.documents import setting, through
 
 _ROUNDS = 5
@@ -45,9 +44,8 @@ with connection.cursor() as cursor:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_setup(__doc__)
     parser.add_argument("--runs", type=int, default=1_000_000)
-    parser.add_argument("--setup", choices=SETUPS, default="single")
     options = parser.parse_args()
     with deployed(options.setup) as stepwell:
         client = stepwell.designer

@@ -6,7 +6,6 @@ client has parsed the frame. One process on the same machine holds all the socke
     python -m benchmarks.sockets [--sockets 200] [--setup single|cluster]
 """
 
-import argparse
 import asyncio
 import json
 import statistics
@@ -17,7 +16,7 @@ from typing import Any
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.deployed import SETUPS, deployed
+from benchmarks.deployed import deployed, parser_with_setup
 from tests.support.documents import document, node
 
 _DECISIONS = 100
@@ -57,9 +56,8 @@ async def measure(stepwell: Any, run_count: int, sockets_each: int) -> list[floa
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_setup(__doc__)
     parser.add_argument("--sockets", type=int, default=200)
-    parser.add_argument("--setup", choices=SETUPS, default="single")
     options = parser.parse_args()
     with deployed(options.setup) as stepwell:
         for runs, each in ((options.sockets, 1), (1, options.sockets)):
