@@ -1,17 +1,19 @@
 """A model connection, as the engine's chat client."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from designer.connections import outbound
+from designer.connections import outbound, sdks
 from designer.connections.addresses import AddressRefused
 from designer.connections.links import Link
 from designer.connections.outbound import OutboundError
+from designer.connections.redaction import Redactor
 from runtime import Content, Message, ModelError, OpenAIChatClient, Tool, Usage
 
 CALL_SECONDS = 300
+_SECONDS_BETWEEN_TEXTS = 0.05
 
 
 @lru_cache(maxsize=64)
@@ -33,6 +35,35 @@ def _failure(link: Link, error: ModelError) -> OutboundError:
     return OutboundError(link.redactor.text(str(error)))
 
 
+class _Trickle:
+    """Passes the first text on at once and gathers the rest: showing a token costs more than reading it."""
+
+    def __init__(self, redactor: Redactor, on_text: Callable[[str], None]) -> None:
+        self._redactor, self._on_text = redactor, on_text
+        self._unsent = ""
+        self._pause: asyncio.TimerHandle | None = None
+
+    def add(self, text: str) -> None:
+        self._unsent += text
+        if self._pause is None:
+            self._send()
+
+    def _send(self) -> None:
+        self._pause = None
+        shown, self._unsent = self._redactor.split(self._unsent)
+        if shown:
+            self._on_text(shown)
+            self._pause = asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_TEXTS, self._send)
+
+    def stop(self) -> None:
+        if self._pause is not None:
+            self._pause.cancel()
+
+    def send_the_rest(self) -> None:
+        if self._unsent:
+            self._on_text(self._redactor.text(self._unsent))
+
+
 class Chat:
     """The transport cannot see a secret that is spread over several tokens, so the reply is cleaned again here."""
 
@@ -40,6 +71,7 @@ class Chat:
         self.model = model
         self._link = link
         self._on_usage = on_usage
+        self.before_call: Callable[[], Awaitable[object]] | None = None
         # OpenAI's reasoning models refuse the older name, and some other servers ignore the newer one.
         is_openai = outbound.web_address(link.web.url).host.endswith((".openai.com", ".openai.azure.com"))
         self.token_limit_name = "max_completion_tokens" if is_openai else "max_tokens"
@@ -53,18 +85,15 @@ class Chat:
         options: Mapping[str, Any],
         on_text: Callable[[str], None] | None,
     ) -> tuple[Message, Usage]:
-        redactor, held = self._link.redactor, ""
-
-        def pass_on(text: str) -> None:
-            nonlocal held
-            shown, held = redactor.split(held + text)
-            if shown and on_text is not None:
-                on_text(shown)
-
+        redactor = self._link.redactor
+        trickle = _Trickle(redactor, on_text or (lambda text: None))
+        await sdks.load("openai")
+        if self.before_call is not None:
+            await self.before_call()
         try:
             async with asyncio.timeout(CALL_SECONDS):
                 reply, usage = await _engine_client(self._link, self.model).complete(
-                    messages, tools=tools, schema=schema, options=options, on_text=pass_on
+                    messages, tools=tools, schema=schema, options=options, on_text=trickle.add
                 )
         except ModelError as error:
             raise _failure(self._link, error) from None
@@ -76,8 +105,9 @@ class Chat:
             ) from None
         except TimeoutError:
             raise OutboundError(f"The model did not finish its reply within {CALL_SECONDS} s.") from None
-        if held and on_text is not None:
-            on_text(held)
+        finally:
+            trickle.stop()
+        trickle.send_the_rest()
         if not all(type(count) is int and 0 <= count < 2**31 for count in (usage.input_tokens, usage.output_tokens)):
             usage = Usage()
         self._on_usage(self.model, usage.input_tokens, usage.output_tokens)

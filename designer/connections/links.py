@@ -8,8 +8,11 @@ from uuid import UUID
 
 import httpx2
 from cryptography.fernet import InvalidToken
+from django.db.models import QuerySet
 
 from designer.common import jsontext
+from designer.common.jsontext import Json
+from designer.common.statements import Prepared
 from designer.connections import outbound
 from designer.connections.kinds import CONFIGS, SmtpConfig, WebConfig, origin
 from designer.connections.models import Connection
@@ -124,21 +127,27 @@ def problem_with(id: UUID, kind: str) -> str | None:
     return None if found == kind else f"{CONFIGS[kind].noun} is needed here, and this is of another kind."
 
 
+@Prepared
+def _stored(id: UUID) -> QuerySet[Connection, tuple[str, str, Json, str, bool]]:
+    # One query: a secret that is read later might belong to an address that was set meanwhile.
+    return Connection.objects.filter(pk=id).values_list("name", "kind", "config", "secret", "allowed_in_tests")
+
+
 def open_link(id: UUID, *, for_test_run: bool = False) -> Link:
     """Read afresh at each use, so that a changed secret or a new bar holds at once."""
     try:
-        # One query: a secret that is read later might belong to an address that was set meanwhile.
-        connection = Connection.objects.defer(None).filter(pk=id).first()
+        rows = _stored(id)
     except InvalidToken:
         raise OutboundError(
             "The connection's secret was encrypted with a key that this server does not have. "
             "Restore that key, or enter the secret again."
         ) from None
-    if connection is None:
+    if not rows:
         raise OutboundError("Its connection has been deleted. Choose another, and publish again.")
-    if for_test_run and not connection.allowed_in_tests:
+    name, kind, config, secret, allowed_in_tests = rows[0]
+    if for_test_run and not allowed_in_tests:
         raise OutboundError(
-            f"An admin has barred the connection {connection.name!r} from test runs, so nothing was sent. "
+            f"An admin has barred the connection {name!r} from test runs, so nothing was sent. "
             "Pin this node's output to test the rest."
         )
-    return _link(connection.name, connection.kind, jsontext.dump(connection.config), connection.secret)
+    return _link(name, kind, jsontext.dump(config), secret)

@@ -1,7 +1,5 @@
 """Tools on an MCP server, over streamable HTTP. Each operation is a session of its own, so any worker can do it."""
 
-import asyncio
-import importlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
@@ -10,7 +8,7 @@ import httpx2
 
 from designer.common import jsontext
 from designer.common.jsontext import Json
-from designer.connections import outbound
+from designer.connections import outbound, sdks
 from designer.connections.links import Link
 from designer.connections.outbound import OutboundError
 
@@ -63,7 +61,7 @@ def _failure(link: Link, error: BaseException, refusal: httpx2.Response | None) 
 
 
 async def _in_session(link: Link, work: Callable[["Client"], Awaitable[T]]) -> T:
-    await asyncio.to_thread(importlib.import_module, "mcp")  # the first takes a second, and the loop is shared
+    await sdks.load("mcp")
     from mcp import Client
     from mcp.client.streamable_http import streamable_http_client
 

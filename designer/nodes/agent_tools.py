@@ -52,6 +52,7 @@ async def describe(ctx: NodeContext, mcp_tools: list[McpTool], workflow_tools: l
     for chosen in mcp_tools:
         if chosen.connection not in listings:
             link = await ctx.connection(chosen.connection)
+            await ctx.begin_outside_call()
             listings[chosen.connection] = await _within_limit(mcp_client.list_tools(link))
         found = next((tool for tool in listings[chosen.connection] if tool.name == chosen.tool), None)
         if found is None:
@@ -86,6 +87,7 @@ class Toolbox:
         key = self._ctx.idempotency_key(get_call_number())
         try:
             link = await self._ctx.connection(UUID(tool["connection"]))
+            await self._ctx.begin_outside_call()
             result = await _within_limit(mcp_client.call_tool(link, tool["tool"], arguments, key))
         except OutboundError as error:
             # It may have taken effect, so neither the node nor the model may repeat it unasked.

@@ -61,13 +61,12 @@ def _key(ctx: NodeContext) -> str:
     return f"inner:{ctx.visit}"
 
 
-def _under(prefix: str, ledger: Ledger) -> dict[str, Json]:
-    return {key[len(prefix) :]: entry for key, entry in ledger.entries.items() if key.startswith(prefix)}
-
-
 def _stored(ctx: NodeContext) -> dict[str, Json]:
-    """As of the last commit."""
-    return _under(f"{_key(ctx)}/", ctx.services.ledger)
+    return ctx.services.ledger.peek_under(f"{_key(ctx)}/")
+
+
+def _notes(ctx: NodeContext) -> dict[str, Json]:
+    return ctx.services.ledger.peek(_key(ctx)) or {}
 
 
 def as_json(value: Any) -> Json:
@@ -82,10 +81,12 @@ def decided(answer: Json) -> Json:
 
 
 class _Host:
-    def __init__(self, ctx: NodeContext, guest: Guest, answer: Json) -> None:
+    def __init__(self, ctx: NodeContext, guest: Guest, answer: Json, announces_calls: bool) -> None:
         self.ledger = Ledger(_stored(ctx))
         self._ctx, self._guest = ctx, guest
-        self._notes = notes = ctx.services.ledger.entries.get(_key(ctx), {})
+        self._announces_calls = announces_calls
+        self._coming_commit: asyncio.Task[None] | None = None
+        self._notes = notes = _notes(ctx)
         self.waits: dict[str, str] = dict(notes.get("waits", {}))  # by request id
         self.outputs: list[Json] = list(notes.get("outputs", ()))
         self.complaints: dict[str, str] = {}
@@ -107,7 +108,7 @@ class _Host:
             id: WorkflowEvent.request_info(
                 id, entry["executor"], codec.decode(entry["data"]), codec.decode_type(entry["response_type"])
             )
-            for id, entry in _under("request:", self.ledger).items()
+            for id, entry in self.ledger.peek_under("request:").items()
         }
 
     def record(self, events: Sequence[WorkflowEvent]) -> None:
@@ -148,6 +149,14 @@ class _Host:
 
     async def commit(self) -> None:
         self.hand_over()
+        if not self._announces_calls:
+            await self._ctx.services.commit()
+        elif self._coming_commit is None:
+            self._coming_commit = asyncio.create_task(self._commit_at_next_await())
+
+    async def _commit_at_next_await(self) -> None:
+        """By then a call's result and all that follows from it, often the end of the node, share one commit."""
+        self._coming_commit = None
         await self._ctx.services.commit()
 
     async def barrier(self) -> Mapping[str, Any] | None:
@@ -166,10 +175,17 @@ class _Host:
             return None
 
 
-async def advance(ctx: NodeContext, guest: Guest, answer: Json = None) -> Waits | list[Json]:
-    """Go on from wherever this visit has got to. Gives the new waits or, at the end, the outputs."""
-    await ctx.begin_outside_call()
-    host = _Host(ctx, guest, answer)
+async def advance(
+    ctx: NodeContext, guest: Guest, answer: Json = None, *, announces_calls: bool = False
+) -> Waits | list[Json]:
+    """Go on from wherever this visit has got to. Gives the new waits or, at the end, the outputs.
+
+    A guest that `announces_calls` acts outside only right after `ctx.begin_outside_call()`. Any other
+    may do so anywhere, so it waits for each commit that its workflow asks for.
+    """
+    if not announces_calls:
+        await ctx.begin_outside_call()
+    host = _Host(ctx, guest, answer, announces_calls)
     if ctx.memo is not None and not host.is_answered and (answer == WITHDRAWN or not host.ledger.entries):
         return Waits({})  # the workflow has gone on, or has ended, without this answer
     message = None if host.ledger.entries else await guest.message()
@@ -200,9 +216,8 @@ async def advance(ctx: NodeContext, guest: Guest, answer: Json = None) -> Waits 
 
 async def finish(ctx: NodeContext) -> None:
     """The `finish` of a kind that uses `advance`."""
-    await ctx.services.commit()
     ledger, key = ctx.services.ledger, _key(ctx)
-    if waits := ledger.entries.get(key, {}).get("waits"):
+    if waits := _notes(ctx).get("waits"):
         await ctx.services.withdraw(list(waits.values()))
     for name in _stored(ctx):
         ledger.drop(f"{key}/{name}")

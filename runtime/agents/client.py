@@ -5,6 +5,7 @@ import importlib
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from runtime.agents.messages import Message, Usage
@@ -79,15 +80,13 @@ class OpenAIChatClient:
             headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *ambient], openai.omit)
             headers["Authorization"] = f"Bearer {key or 'none'}"
         headers |= self._headers
-        client = openai.AsyncOpenAI(
+        return openai.AsyncOpenAI(
             api_key=key or "none",
             base_url=address,
             http_client=self._http_client,
             default_headers=headers,
             **self._limits,
         )
-        client.chat.completions  # noqa: B018 - its first use imports a great deal
-        return client
 
     async def _sdk(self) -> Any:
         loop = asyncio.get_running_loop()
@@ -106,7 +105,7 @@ class OpenAIChatClient:
         options: Mapping[str, Any] | None = None,
         on_text: OnText | None = None,
     ) -> tuple[Message, Usage]:
-        body: dict[str, Any] = {}
+        body: dict[str, Any] = {"model": self.model, "messages": to_wire(messages)}
         if tools:
             described = [
                 {"name": each.name, "description": each.description, "parameters": each.parameters} for each in tools
@@ -117,17 +116,21 @@ class OpenAIChatClient:
         if on_text is not None:
             body["stream_options"] = {"include_usage": True}
         body.update(options or {})
-        completions = (await self._sdk()).chat.completions
+        body["stream"] = on_text is not None
+        headers = body.pop("extra_headers", None) or {}
+        sdk = await self._sdk()
         import openai
 
         reply = Reply()
         try:
-            response = await completions.create(
-                model=body.pop("model", self.model),
-                messages=to_wire(messages),
+            # Not `chat.completions.create`, whose typed copy of each message and token costs more than all the rest.
+            response = await sdk.post(
+                "/chat/completions",
+                body={name: value for name, value in body.items() if value is not None},
+                options={"headers": headers, "security": {"bearer_auth": True}},
+                cast_to=str,
                 stream=on_text is not None,
-                extra_headers=body.pop("extra_headers", None),
-                extra_body={name: value for name, value in body.items() if value is not None},
+                stream_cls=openai.AsyncStream[object],
             )
         except openai.APIStatusError as error:
             raise _rejection(error) from error
@@ -136,10 +139,7 @@ class OpenAIChatClient:
         if on_text is not None:
             await _read_stream(response, reply, on_text)
         else:
-            received = response.to_dict(warnings=False) if hasattr(response, "to_dict") else {}
-            if not received.get("choices"):
-                raise ModelError(f"The server's reply is not a chat completion: {str(received or response)[:300]}")
-            reply.add(received, "message")
+            reply.add(_completion_in(response), "message")
         return reply.message(), reply.usage
 
     async def aclose(self) -> None:
@@ -154,13 +154,20 @@ class OpenAIChatClient:
         await self.aclose()
 
 
+def _completion_in(text: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(received := json.loads(text), dict) and received.get("choices"):
+            return received
+    raise ModelError(f"The server's reply is not a chat completion: {text[:300]}")
+
+
 async def _read_stream(stream: Any, reply: Reply, on_text: OnText) -> None:
     import openai
 
     try:
         async with stream:
             async for chunk in stream:
-                if text := reply.add(chunk.to_dict(warnings=False), "delta"):
+                if text := reply.add(chunk, "delta"):
                     on_text(text)
     except (openai.APIError, json.JSONDecodeError) as error:
         raise BrokenStreamError(f"The model's reply broke off: {_cause(error)}") from error

@@ -1,6 +1,7 @@
 """JSON Schema's keywords that match patterns, with a time limit. `re` has none, and one bad pattern holds the GIL."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import jsonschema
@@ -16,6 +17,7 @@ def _matches(pattern: str, text: str) -> bool:
         raise ValueError(f"matching the pattern {pattern[:100]!r} took too long") from None
 
 
+@cache
 def with_bounded_patterns(cls: Any) -> Any:
     def pattern(validator: Any, expected: str, value: Any, schema: Any) -> Iterator[Any]:
         if isinstance(value, str) and not _matches(expected, value):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 
@@ -11,7 +12,7 @@ class Schema:
         self._adapter: Any = None
         if isinstance(described, Mapping):
             self.json: dict[str, Any] = dict(described)
-            self._validator = _json_validator(self.json)
+            self._validator = _json_validator(json.dumps(self.json))
         else:
             from pydantic import TypeAdapter
 
@@ -42,12 +43,15 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a number")
 
 
-def _json_validator(schema: dict[str, Any]) -> Any:
+@lru_cache(maxsize=512)
+def _json_validator(text: str) -> Any:
+    """Kept, because checking a schema costs far more than checking a value against it."""
     import jsonschema  # type: ignore[import-untyped, unused-ignore]
     from referencing import Registry
 
     from runtime.agents.patterns import with_bounded_patterns
 
+    schema = json.loads(text)
     cls = jsonschema.validators.validator_for(schema)
     try:
         cls.check_schema(schema)

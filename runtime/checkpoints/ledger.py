@@ -1,6 +1,7 @@
 """A run's durable state as named JSON entries, and what has changed in them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple, Protocol, Self
 from urllib.parse import quote
 
@@ -68,6 +69,17 @@ class Ledger:
             self._pending[key] = None
         else:
             self._pending.pop(key, None)
+
+    def peek(self, key: str) -> Json | None:
+        """An entry as the next `take` will leave it."""
+        if key not in self._pending:
+            return self.entries.get(key)
+        item = self._pending[key]
+        return None if item is None else item.to_entry(self.codec)
+
+    def peek_under(self, prefix: str) -> Entries:
+        keys = [key for key in chain(self.entries, self._pending) if key.startswith(prefix)]
+        return {key[len(prefix) :]: entry for key in keys if (entry := self.peek(key)) is not None}
 
     def section(self, name: str) -> "Section":
         name = quote(name, safe=":")  # so that no section lies inside another by its name

@@ -142,6 +142,19 @@ def test_a_retry_repeats_neither_the_tool_nor_the_model_call_that_had_finished(s
     assert (len(shop.calls), [len(request["messages"]) for request in model.requests]) == (1, [1, 3, 3, 3])
 
 
+def test_each_call_is_committed_as_in_flight_after_all_that_came_before_it(single, model, shop):
+    gate = threading.Event()
+    model.script(calls(("find_order", {"number": 1})), says("one two", gate=gate))
+    step = agent(single, model, mcp_tools=tools(single, shop, find_order=False))
+    run = single.designer.run(through(step), wait=0)
+    eventually(lambda: len(model.requests) == 2)
+    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/cancel/")
+    gate.set()
+    told = [event for event in single.designer.events(run) if event["node"] == "step"]
+    assert [event["type"] for event in told] == ["executor_invoked", "usage", "log", "executor_failed"]
+    assert told[-1]["data"]["outcome"] == "unknown"
+
+
 def test_a_variable_that_changes_during_the_pause_repeats_no_call(single, model, shop):
     model.script(calls(("refund", {"number": 1, "amount": 2})), says("Done"))
     step = agent(single, model, prompt="n={{ vars.n | default(0) }}", mcp_tools=tools(single, shop, refund=True))

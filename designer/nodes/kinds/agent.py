@@ -5,6 +5,7 @@ from uuid import UUID, uuid4
 from pydantic import Field, field_validator, model_validator
 
 from designer.common.jsontext import Json, storable_text
+from designer.connections.chat import Chat
 from designer.expressions import as_text
 from designer.nodes import agent_tools, inner, tool_approvals
 from designer.nodes.agent_tools import McpTool, WorkflowTool
@@ -76,8 +77,8 @@ async def _converse(plan: dict[str, Any], run: RunContext) -> dict[str, Any]:
     """Runs again from the top after a pause or a failure; the engine supplies the calls that had finished."""
     conversation: _Conversation = run.services
     settings, ctx = conversation.settings, conversation.ctx
-    chat = await settings.chat(ctx)
-    chat.model = plan["model"]
+    chat = await conversation.chat()
+    chat.model, chat.before_call = plan["model"], ctx.begin_outside_call
     agent = Agent(
         chat,
         plan["instructions"],
@@ -98,6 +99,11 @@ class _Conversation:
         self.services: Any = self
         self.settings, self.ctx = settings, ctx
         self.toolbox = agent_tools.Toolbox(ctx)
+        self._chat: Chat | None = None
+
+    async def chat(self) -> Chat:
+        self._chat = self._chat or await self.settings.chat(self.ctx)
+        return self._chat
 
     async def message(self) -> Any:
         """Worked out once, so that a variable or a connection that changes during a pause repeats no call."""
@@ -108,7 +114,7 @@ class _Conversation:
         if settings.response_format is not None:  # some servers enforce a schema without showing it to the model
             schema = as_text(settings.response_format)
             instructions = f"{instructions}\n\nAnswer only with JSON that fits this schema: {schema}".strip()
-        model = (await settings.chat(ctx)).model
+        model = (await self.chat()).model
         tools = await agent_tools.describe(ctx, settings.mcp_tools, settings.workflow_tools)
         return {"model": model, "instructions": instructions, "prompt": prompt, "tools": tools}
 
@@ -144,7 +150,7 @@ class _Conversation:
 
 
 async def run(settings: AgentSettings, ctx: NodeContext, answer: Json = None) -> Result:
-    outcome = await inner.advance(ctx, _Conversation(settings, ctx), answer)
+    outcome = await inner.advance(ctx, _Conversation(settings, ctx), answer, announces_calls=True)
     return outcome if isinstance(outcome, Waits) else Send(outcome[0]["value"], details=outcome[0]["details"])
 
 
