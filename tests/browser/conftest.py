@@ -1,12 +1,21 @@
 import shutil
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.deployments import PASSWORD
+from tests.support.deployments import PASSWORD, SingleProcess
 
 QUIET_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=15_000)
+PATIENCE_MS = 60_000  # only a failure waits this long
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker(pytest.mark.timeout(600))
 
 
 # Synchronous Playwright keeps an event loop running in this thread, which asyncio and ORM tests cannot share.
@@ -19,8 +28,18 @@ def browser():
 
 
 @pytest.fixture
-def new_page(browser):
-    """Opens a page in a browser context of its own. Any script error on it fails the test."""
+def start_server(tmp_path):
+    """Starts a server for this test alone, with these environment variables."""
+    with ExitStack() as servers:
+        yield lambda **environment: servers.enter_context(SingleProcess(tmp_path, **environment))
+
+
+@pytest.fixture
+def new_page(browser, start_server):
+    """Opens a page in a browser context of its own. Any script error on it fails the test.
+
+    Pages close before the test's own server stops, which could otherwise cut off a script that is loading.
+    """
     contexts, errors = [], []
 
     def note_console(message):
@@ -30,7 +49,7 @@ def new_page(browser):
     def open_page(url, **options):
         context = browser.new_context(base_url=url, **{"viewport": {"width": 1440, "height": 900}, **options})
         contexts.append(context)
-        context.set_default_timeout(15_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         context.on("console", note_console)
         return context.new_page()

@@ -15,9 +15,15 @@ def node(page, id):
     return page.locator(f'.react-flow__node[data-id="{id}"] .node')
 
 
-def centre(locator):
+def box_of(locator):
+    """Where it is once it has been drawn, measured and placed."""
     locator.wait_for()
-    box = locator.bounding_box()
+    locator.element_handle().wait_for_element_state("stable")
+    return locator.bounding_box()
+
+
+def centre(locator):
+    box = box_of(locator)
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 

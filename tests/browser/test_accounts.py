@@ -6,7 +6,7 @@ from tests.accounts.helpers import newcomer, unique
 from tests.accounts.provider import Provider
 from tests.browser.gestures import button, link
 from tests.support.client import Client
-from tests.support.deployments import PASSWORD, SingleProcess
+from tests.support.deployments import PASSWORD
 
 
 def test_an_admin_invites_someone_into_a_group_promotes_and_deactivates_them(visit, new_page, single):
@@ -89,9 +89,9 @@ def test_a_forgotten_password_is_reset_with_an_admins_link(visit, new_page, sing
     expect(page.get_by_role("heading", name="This link does not work")).to_be_visible()
 
 
-def test_single_sign_on_returns_to_the_page_that_was_asked_for(new_page, tmp_path):
-    with Provider() as provider, SingleProcess(tmp_path, **provider.environment, STEPWELL_OIDC_ROLE="viewer") as server:
-        page = new_page(server.url)
+def test_single_sign_on_returns_to_the_page_that_was_asked_for(new_page, start_server):
+    with Provider() as provider:
+        page = new_page(start_server(**provider.environment, STEPWELL_OIDC_ROLE="viewer").url)
         for claims, heading in (({"aud": "another"}, "Single sign-on did not work"), ({}, "Dashboard")):
             provider.claims = {"sub": "1", "name": "Night shift", **claims}
             page.goto("/dashboard?range=7d")

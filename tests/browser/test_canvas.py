@@ -1,11 +1,22 @@
 """Drawing: gestures, keys, the clipboard, containers and layout."""
 
+import time
 from itertools import combinations
 
 from playwright.sync_api import expect
 
 from tests.browser.editing import open_editor, pick, placed, saved
-from tests.browser.gestures import button, centre, connect, drag, drop_from_palette, expect_run, expect_saved, node
+from tests.browser.gestures import (
+    box_of,
+    button,
+    centre,
+    connect,
+    drag,
+    drop_from_palette,
+    expect_run,
+    expect_saved,
+    node,
+)
 from tests.support import documents
 
 
@@ -36,6 +47,15 @@ def test_nodes_are_dropped_on_edges_and_picked_from_ports(visit, single):
     assert saved(page, stored)[1] == {"start:out>done"}
     page.keyboard.press("Control+Shift+z")
     assert saved(page, stored)[1] == {"start:out>set", "set:out>done"}
+
+
+def test_an_edge_is_drawn_while_text_is_selected(visit, single):
+    document = documents.document("start", done=documents.node("output"))
+    page, stored = open_editor(visit, single, placed(document, start=(0, 0), done=(300, 0)))
+    drag(page, (4, 538), centre(node(page, "done")))
+    assert page.evaluate("String(getSelection())")
+    connect(page, "start", "out", "done")
+    assert saved(page, stored)[1] == {"start:out>done"}
 
 
 def middle(page, source="start", target="done"):
@@ -88,7 +108,7 @@ def test_copies_refer_to_each_other_and_go_between_workflows(visit, single):
     assert (nodes["b_2"]["config"], "a_2:out>b_2" in edges) == ({"fields": {"m": "{{ nodes.a_2.output.n }}"}}, True)
 
     page.keyboard.press("Escape")
-    first, last = node(page, "a_2").bounding_box(), node(page, "b_2").bounding_box()
+    first, last = box_of(node(page, "a_2")), box_of(node(page, "b_2"))
     page.keyboard.down("Shift")
     drag(page, (first["x"] - 15, first["y"] - 15), (last["x"] + last["width"] + 15, last["y"] + last["height"] + 15))
     page.keyboard.up("Shift")
@@ -153,6 +173,22 @@ def test_tidying_handles_loops_containers_and_notes(visit, single):
         if a["left"] < b["right"] and b["left"] < a["right"] and a["top"] < b["bottom"] and b["top"] < a["bottom"]
     }
     assert overlapping == {("each", "end"), ("each", "inner")}
+
+
+def test_commands_move_the_view_and_the_focus_without_waiting_for_a_frame(visit, single):
+    page, _ = open_editor(visit, single, placed(documents.document("start > done"), start=(0, 0), done=(3000, 0)))
+    expect(node(page, "done")).to_be_in_viewport()
+    page.clock.install()
+    page.clock.pause_at(time.time() + 3600)  # no timer or animation frame fires from here on
+    for fit in (button(page, "Fit to the window").click, button(page, "Tidy the layout").click):
+        page.keyboard.press("/")
+        pick(page, "output")
+        page.keyboard.press("n")
+        pick(page, "delay")
+        expect(page.locator(".react-flow__node.selected")).to_be_focused()
+        expect(node(page, "start")).not_to_be_in_viewport()
+        fit()
+        expect(node(page, "start")).to_be_in_viewport(ratio=1)
 
 
 WATCH_REDRAWS = """() => {

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.gestures import button, expect_run, expect_saved, link, node
 from tests.nodes.servers import Shop
 from tests.support import documents
-from tests.support.deployments import PASSWORD, SingleProcess
+from tests.support.deployments import PASSWORD
 
 
 def test_a_connection_is_added_tested_and_moved_only_with_its_secret(visit, remote):
@@ -52,30 +52,30 @@ def test_an_mcp_tool_is_picked_and_filled_in_without_leaving_the_editor(visit, s
         assert single.designer.start(workflow, test=True)["outputs"] == [{"number": 7, "total": 40}]
 
 
-def test_a_python_workflow_is_started_survives_a_kill_and_is_answered_in_the_inbox(new_page, tmp_path):
+def test_a_python_workflow_is_started_survives_a_kill_and_is_answered_in_the_inbox(new_page, start_server, tmp_path):
     diary = tmp_path / "diary"
-    with SingleProcess(tmp_path, STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module") as server:
-        page = new_page(server.url)
-        page.goto("/workflows")
-        page.get_by_label("Username").fill("designer")
-        page.get_by_label("Password").fill(PASSWORD)
-        button(page, "Sign in").click()
-        link(page, "Quote").click()
-        button(page, "Run").click()
-        page.get_by_label("Diary").fill(str(diary))
-        page.get_by_label("Amount").fill("50")
-        button(page.get_by_role("dialog"), "Run").click()
-        expect_run(page, "Waiting")
-        run_page = page.url
-        server.kill()
-        server.start()
-        page.goto("/inbox")
-        page.get_by_text("Which terms?").first.click()
-        page.get_by_label("Discount").fill("10")
-        page.get_by_label("Due").fill("2027-03-01")
-        page.get_by_role("button", name="Submit").click()
-        (run,) = server.designer.read("/api/runs/")["results"]
-        assert server.designer.until(run, "succeeded")["outputs"][0]["total"] == 90
-        page.goto(run_page)
-        expect_run(page, "Succeeded")
-        assert diary.read_text().split() == ["check_stock", "price"]
+    server = start_server(STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module")
+    page = new_page(server.url)
+    page.goto("/workflows")
+    page.get_by_label("Username").fill("designer")
+    page.get_by_label("Password").fill(PASSWORD)
+    button(page, "Sign in").click()
+    link(page, "Quote").click()
+    button(page, "Run").click()
+    page.get_by_label("Diary").fill(str(diary))
+    page.get_by_label("Amount").fill("50")
+    button(page.get_by_role("dialog"), "Run").click()
+    expect_run(page, "Waiting")
+    run_page = page.url
+    server.kill()
+    server.start()
+    page.goto("/inbox")
+    page.get_by_text("Which terms?").first.click()
+    page.get_by_label("Discount").fill("10")
+    page.get_by_label("Due").fill("2027-03-01")
+    page.get_by_role("button", name="Submit").click()
+    (run,) = server.designer.read("/api/runs/")["results"]
+    assert server.designer.until(run, "succeeded")["outputs"][0]["total"] == 90
+    page.goto(run_page)
+    expect_run(page, "Succeeded")
+    assert diary.read_text().split() == ["check_stock", "price"]

@@ -62,7 +62,7 @@ def test_a_workflow_is_paused_limited_and_its_runs_cancelled(visit, single):
     assert [single.designer.reload(run)["status"] for run in runs] == ["cancelled"] * 2
 
 
-def test_a_viewer_has_no_controls_and_is_told_when_no_worker_is_alive(new_page, own_cluster):
+def test_a_viewer_has_no_controls_and_is_told_when_no_worker_is_alive(own_cluster, new_page):
     own_cluster.designer.run(approval())
     page = new_page(own_cluster.url, extra_http_headers={"Authorization": f"Bearer {own_cluster.viewer.token}"})
     page.goto("/dashboard")

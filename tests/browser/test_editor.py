@@ -7,6 +7,12 @@ from tests.browser.gestures import button, centre, drag, expect_saved, node
 from tests.support import documents
 
 LARGE = 2**53 + 1
+# Not `page.route`, which the save that a closing page sends may slip past.
+CUT_OFF_SAVES = """{
+  const send = fetch;
+  window.fetch = (url, options) =>
+    url.endsWith("/draft/") && !window.isServerBack ? Promise.reject(new TypeError()) : send(url, options);
+}"""
 
 
 def test_viewing_never_writes(visit, single):
@@ -94,13 +100,14 @@ def test_a_stale_tab_can_take_the_newer_draft(visit, single):
 
 def test_edits_made_while_the_server_is_away_outlive_a_reload(visit, single):
     page, stored = open_editor(visit, single, documents.approval())
-    page.route("**/draft/", lambda route: route.abort())
+    page.add_init_script(CUT_OFF_SAVES)
+    page.reload()
     page.get_by_label("Workflow name").fill("Offline")
     expect(page.get_by_text("will be saved when the server is back")).to_be_visible()
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(page.locator(".save-state")).to_have_text("Not saved")
-    page.unroute("**/draft/")
+    page.evaluate("window.isServerBack = true")
     expect_saved(page)
     assert stored()["name"] == "Offline"
 

@@ -8,6 +8,13 @@ from tests.support.reviewing import ask, path_of, reporting, staff
 
 LARGE = 2**53 + 1
 PHONE = {"width": 390, "height": 800}
+BRING_DEADLINE_FORWARD = """
+from django.db.models import F
+from designer.reviews.models import Review
+from designer.runs.models import Wait
+for model in (Review, Wait):
+    model.objects.filter(run={run!r}).update(due_at=F("created_at"))
+"""
 
 
 def test_on_a_phone_what_is_not_edited_leaves_as_it_came(visit, single):
@@ -28,21 +35,21 @@ def test_on_a_phone_what_is_not_edited_leaves_as_it_came(visit, single):
     assert "EditorPage" not in loaded
 
 
-def test_a_colleagues_decision_shows_at_once(visit, single):
+def test_a_colleagues_decision_shows_without_a_reload(visit, single):
     [review] = single.reviewer.reviews(single.designer.run(documents.approval(), {"total": 5}))
     page = visit("reviewer", f"/inbox/{review['id']}")
     expect(button(page, "Approve")).to_be_visible()
     single.colleague.decide(review, "reject")
-    expect(page.get_by_text("colleague decided: Reject")).to_be_visible(timeout=5000)
+    expect(page.get_by_text("colleague decided: Reject")).to_be_visible()
     expect(button(page, "Approve")).to_have_count(0)
 
 
 def test_two_approvers_with_a_deadline(visit, single):
     staff(single)
     config = {"groups": ["Accounts"], "quorum": 2, "outcomes": ["approve", {"name": "reject", "veto": True}]}
-    run, review = ask(single, {"total": 900}, deadline=3600, **config)
+    run, review = ask(single, {"total": 900}, deadline=3 * 86_400, **config)
     clerk, auditor = (visit(name, f"/inbox/{review['id']}") for name in ("clerk", "auditor"))
-    expect(clerk.get_by_role("article")).to_contain_text("Due in 1 h")
+    expect(clerk.get_by_role("article")).to_contain_text("Due in 3 days")
     button(clerk, "Approve").click()
     expect(auditor.get_by_text("clerk chose Approve (1 of 2)")).to_be_visible()
     expect(button(clerk, "Approve")).to_be_disabled()
@@ -58,10 +65,11 @@ def test_two_approvers_with_a_deadline(visit, single):
     expect(auditor.get_by_text("clerk decided: Approve")).to_be_visible()
     assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {"total": 850}
 
-    run, review = ask(single, {"total": 5}, deadline=6, **config)
+    run, review = ask(single, {"total": 5}, deadline=86_400, **config)
     staff(single).clerk.decide(review)
     clerk.goto(f"/inbox/{review['id']}")
     expect(clerk.get_by_role("region", name="History")).to_contain_text("clerk chose Approve")
+    single.python(BRING_DEADLINE_FORWARD.format(run=run["id"]))
     expect(clerk.get_by_text("The deadline passed before this was decided")).to_be_visible()
     assert single.designer.until(run, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
 

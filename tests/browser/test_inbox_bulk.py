@@ -15,7 +15,7 @@ def test_500_rows_from_upload_to_bulk_decision_to_export(visit, single):
     file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": order_rows(500).encode()}
     designer.get_by_label("CSV or Excel file").set_input_files(file)
     button(designer, "Start 500 runs").click()
-    expect(button(designer, "Waiting 500")).to_be_visible(timeout=90_000)
+    expect(button(designer, "Waiting 500")).to_be_visible(timeout=180_000)
 
     page = visit("clerk", f"/inbox?workflow={workflow}")
     link(page, "Table").click()
@@ -25,12 +25,12 @@ def test_500_rows_from_upload_to_bulk_decision_to_export(visit, single):
     button(page, "Approve").click()
     page.get_by_label("Comment for all").fill("=Checked against the ledger")
     button(page, "Approve: 499 reviews").click()
-    expect(page.get_by_text("You chose Approve for 499 reviews.")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("You chose Approve for 499 reviews.")).to_be_visible()
     expect(page.locator("tbody tr")).to_have_count(1)
     page.get_by_label("Select all").check()
     button(page, "Reject").click()
     button(page, "Reject: 1 review").click()
-    expect(button(designer, "Succeeded 500")).to_be_visible(timeout=90_000)
+    expect(button(designer, "Succeeded 500")).to_be_visible(timeout=180_000)
 
     button(page, "Export").click()
     with page.expect_download() as download:

@@ -61,7 +61,6 @@ def draw_refund(page):
     expect(page.locator(".react-flow__edge")).to_have_count(3)
 
 
-@pytest.mark.timeout(600)
 def test_a_workflow_is_drawn_run_reviewed_and_counted(first_link, new_page):
     admin, reviewer = new_page(first_link[1]), new_page(first_link[1])
     join(admin, first_link[0], "admin")

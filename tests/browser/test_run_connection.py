@@ -38,6 +38,8 @@ def test_the_view_catches_up_after_its_socket_drops_before_the_last_event(visit,
     gate.set()
     single.designer.until(run, "succeeded")
     expect(node(page, "done")).to_have_attribute("data-status", "succeeded")
+    while len(sockets) < 2:  # a poll may have caught up first
+        page.wait_for_timeout(50)
     assert not sockets[-1].url.endswith("after=0")
 
 
@@ -51,7 +53,7 @@ def test_the_view_catches_up_when_its_socket_stays_open_but_goes_silent(visit, s
     page.route_web_socket(RUN_SOCKETS, pass_until_the_gate_opens)
     open_running(page, run)
     gate.set()
-    expect(node(page, "done")).to_have_attribute("data-status", "succeeded", timeout=40_000)
+    expect(node(page, "done")).to_have_attribute("data-status", "succeeded")
     assert lost
 
 

@@ -7,13 +7,12 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
-from tests.browser.gestures import button, centre, drag, expect_run, link, node
+from tests.browser.gestures import box_of, button, centre, drag, expect_run, link, node
 from tests.nodes.helpers import connect_model
 from tests.runtime.scripted_model import ScriptedModel, calls, says
 from tests.server.test_retry_on_newest import BROKEN, inside, republish
 from tests.server.test_runs import counting_to
 from tests.support import documents
-from tests.support.deployments import SingleProcess
 from tests.support.documents import document, setting, through
 from tests.support.remote import reply
 
@@ -111,7 +110,7 @@ def test_model_text_appears_as_it_is_written_and_tokens_and_logs_follow(visit, s
         page = watch(visit, run)
         expect_status(page, check="waiting")
         single.reviewer.decide(single.reviewer.reviews(run)[0])
-        expect(page.get_by_role("log", name="Text from Draft a reply")).to_have_text("Dear", timeout=60_000)
+        expect(page.get_by_role("log", name="Text from Draft a reply")).to_have_text("Dear")
         node(page, "write").click()
         expect(page.get_by_role("log")).to_have_text("Dear")
         expect_accessible(page)
@@ -133,6 +132,7 @@ def test_an_agent_shows_as_running_again_once_its_wait_is_answered(visit, single
         run = single.designer.run(through(documents.node("agent", **config)))
         page = watch(visit, run)
         expect(panel(page)).to_contain_text("Waiting for 1 child run at Agent1 waiting")
+        expect_status(page, step="waiting")  # so the socket is open: streamed text is not sent again
         (child,) = single.designer.read(f"/api/runs/?parent={run['id']}")["results"]
         single.reviewer.decide(single.reviewer.reviews(child)[0])
         expect(page.get_by_role("log")).to_have_text("All")
@@ -142,20 +142,20 @@ def test_an_agent_shows_as_running_again_once_its_wait_is_answered(visit, single
         expect_run(page, "Succeeded")
 
 
-def test_the_steps_of_a_python_workflow_are_listed_across_a_retry(new_page, tmp_path):
-    with SingleProcess(tmp_path, STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module") as operated:
-        (kind,) = [each for each in operated.designer.read("/api/node-kinds/") if each["name"].endswith("ship")]
-        run = operated.designer.run(through(documents.node(kind["name"])), str(tmp_path / "diary"))
-        page = new_page(operated.url, extra_http_headers={"Authorization": f"Bearer {operated.designer.token}"})
-        page.goto(f"/runs/{run['id']}")
-        node(page, "step").click()
-        steps = section(page, "Steps").get_by_role("listitem")
-        expect(steps).to_contain_text(["check_stock", "The warehouse is away"])
-        expect_accessible(page)
-        (tmp_path / "diary.mended").touch()
-        button(page, "Retry").click()
-        expect(steps).to_contain_text(["check_stock", "flaky", "sent"])
-        expect(steps).to_have_count(3)
+def test_the_steps_of_a_python_workflow_are_listed_across_a_retry(new_page, start_server, tmp_path):
+    operated = start_server(STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module")
+    (kind,) = [each for each in operated.designer.read("/api/node-kinds/") if each["name"].endswith("ship")]
+    run = operated.designer.run(through(documents.node(kind["name"])), str(tmp_path / "diary"))
+    page = new_page(operated.url, extra_http_headers={"Authorization": f"Bearer {operated.designer.token}"})
+    page.goto(f"/runs/{run['id']}")
+    node(page, "step").click()
+    steps = section(page, "Steps").get_by_role("listitem")
+    expect(steps).to_contain_text(["check_stock", "The warehouse is away"])
+    expect_accessible(page)
+    (tmp_path / "diary.mended").touch()
+    button(page, "Retry").click()
+    expect(steps).to_contain_text(["check_stock", "flaky", "sent"])
+    expect(steps).to_have_count(3)
 
 
 def test_a_large_value_is_fetched_only_when_asked_for_and_shown_in_part(visit, single):
@@ -182,7 +182,7 @@ def test_a_long_run_is_scrubbed_by_pointer_and_keyboard(visit, single):
     timeline, slider = page.get_by_label("Timeline"), page.get_by_role("slider", name="Superstep")
     expect(timeline.get_by_role("button", name="Superstep 602")).to_be_in_viewport()
     assert timeline.get_by_role("listitem").count() < 50
-    box, (_, y) = slider.bounding_box(), centre(slider)
+    box, (_, y) = box_of(slider), centre(slider)
     drag(page, (box["x"] + box["width"] - 6, y), (box["x"] - 20, y))
     expect(timeline).to_contain_text("After superstep 1 of 602")
     expect_status(page, start="succeeded", add=None, done=None)

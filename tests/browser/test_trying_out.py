@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
 from tests.browser.editing import open_editor, pick, saved
-from tests.browser.gestures import button, expect_run, node
+from tests.browser.gestures import button, expect_run, expect_saved, node
 from tests.support import documents
 
 
@@ -41,6 +41,7 @@ def test_one_node_runs_and_its_pinned_output_feeds_completion_and_tests(visit, s
     expect(dialog.get_by_label("Output")).to_contain_text('"total": 42')
     button(dialog, "Pin").click()
     expect(node(page, "step").get_by_role("img", name="Pinned")).to_be_visible()
+    expect_saved(page)  # completion works from the stored draft
 
     node(page, "done").click()
     page.get_by_label("Value").clear()

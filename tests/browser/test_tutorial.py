@@ -72,7 +72,6 @@ def draw(page):
     button(page, "Close settings").click()
     page.keyboard.press("f")
     expect(node(page, "start")).to_be_in_viewport(ratio=1)
-    node(page, "switch").hover()  # waits for the canvas to stop moving
     connect(page, "switch", "default", "output")
     expect(page.locator(".react-flow__edge")).to_have_count(4)
     page.keyboard.press("l")
@@ -97,7 +96,6 @@ def call_webhook(page):
     subprocess.run(["sh", "-c", command.replace("ADDRESS", address)], check=True)
 
 
-@pytest.mark.timeout(600)
 def test_the_tutorial_can_be_followed(first_link, new_page):
     admin, reviewer = new_page(first_link[1]), new_page(first_link[1])
     join(admin, first_link[0], "admin")

@@ -6,15 +6,15 @@ import { memo, useCallback, useState } from "react";
 import type { Kinds } from "../api/queries";
 import type { WorkflowDocument } from "../api/types";
 import { updateNode, type Edit } from "../graph/edits";
-import { boxesOf } from "../graph/geometry";
+import { boxesOf, type Box } from "../graph/geometry";
 import { moveNodes } from "../graph/placing";
 import { IconButton } from "../ui";
 import { flowEdges, flowNodes, type FlowNode, type Marks } from "./flow";
 import { LinkEdge } from "./LinkEdge";
 import { NODE_TYPES } from "./NodeCard";
+import { FIT, LEAST_ZOOM, useFit } from "./useFit";
 
 const EDGE_TYPES = { link: LinkEdge };
-export const FIT = { padding: "36px", maxZoom: 1 } as const;
 const READABLE_NODES = 40;
 const OPENING_REACH = { x: 1100, y: 500 };
 
@@ -43,6 +43,9 @@ function openingView(document: WorkflowDocument, kinds: Kinds) {
   );
   return { ...FIT, nodes: near.map(([id]) => ({ id })) };
 }
+
+/** Or the browser would drag the selected text instead of an edge, and copy it instead of a node. */
+const unselectText = () => getSelection()?.removeAllRanges();
 
 /**
  * Draws a document, inside a `ReactFlowProvider`. A drag in progress lives only in this component's
@@ -94,27 +97,28 @@ export function Graph({ document, kinds, marks, selection, onSelect, onEdit, chi
       nodesConnectable={Boolean(onEdit)}
       deleteKeyCode={null}
       connectionRadius={30}
-      minZoom={0.05}
+      minZoom={LEAST_ZOOM}
       maxZoom={1.75}
       fitView
       fitViewOptions={opening}
       panOnScroll
+      onPointerDownCapture={unselectText}
       {...rest}
     >
       <Background gap={20} size={1.5} />
-      <ZoomControls />
+      <ZoomControls boxes={boxesOf(document, kinds)} />
       {children}
     </ReactFlow>
   );
 }
 
-const ZoomControls = memo(function ZoomControls() {
-  const flow = useReactFlow();
+const ZoomControls = memo(function ZoomControls({ boxes }: { boxes: ReadonlyMap<string, Box> }) {
+  const [flow, fit] = [useReactFlow(), useFit()];
   return (
     <Panel position="bottom-left" className="card zoom-controls">
       <IconButton icon={Minus} label="Zoom out" onClick={() => flow.zoomOut()} />
       <IconButton icon={Plus} label="Zoom in" onClick={() => flow.zoomIn()} />
-      <IconButton icon={Maximize} label="Fit to the window" onClick={() => flow.fitView(FIT)} />
+      <IconButton icon={Maximize} label="Fit to the window" onClick={() => fit([...boxes.values()])} />
     </Panel>
   );
 });

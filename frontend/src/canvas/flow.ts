@@ -91,7 +91,9 @@ export function flowNodes(
     const wanted: Partial<FlowNode> = { data, type, parentId: parent, selected: selection.has(id), ...size };
     const isSame = old && Object.entries(wanted).every(([key, value]) => old[key as keyof FlowNode] === value);
     if (isSame && old.position.x === position.x && old.position.y === position.y) return old;
-    return { ...old, ...wanted, id, data, type, position, ariaLabel: data.title };
+    // A node is hidden until its size is known, and one that has just been added must be able to take the focus.
+    const added = previous.length && !old ? { initialWidth: width, initialHeight: height } : {};
+    return { ...old, ...added, ...wanted, id, data, type, position, ariaLabel: data.title };
   });
 }
 

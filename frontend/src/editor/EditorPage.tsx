@@ -50,7 +50,7 @@ function Editor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
     const warn = (event: Event) => draft.store.getState().saving.state === "saved" || event.preventDefault();
     window.addEventListener("beforeunload", warn, listening);
     window.addEventListener("pagehide", () => void draft.save(), listening);
-    const prefetch = setTimeout(loadCodeInput, 500);
+    const prefetch = setTimeout(() => loadCodeInput().catch(() => {}), 500); // the field that needs it reports a failure
     return () => {
       listening.abort();
       clearTimeout(prefetch);

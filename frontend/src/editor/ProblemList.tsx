@@ -21,8 +21,8 @@ export function ProblemList({ onChoose }: { onChoose?: () => void }) {
             type="button"
             className="problem-item"
             onClick={() => {
-              if (node) reveal(node.id);
               onChoose?.();
+              if (node) reveal(node.id);
             }}
           >
             <TriangleAlert className="toned" data-tone="warning" />

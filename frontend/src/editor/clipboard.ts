@@ -3,7 +3,7 @@ import { isObject, parseExactJson, tryParseJson } from "../api/json";
 import type { Kinds } from "../api/queries";
 import type { WorkflowDocument } from "../api/types";
 import { freeId, type Edit } from "../graph/edits";
-import { boxesOf, freeSpot, withContents, type Point } from "../graph/geometry";
+import { around, boxesOf, freeSpot, withContents, type Point } from "../graph/geometry";
 import { withPositions } from "../graph/layout";
 import { renamed } from "./renaming";
 
@@ -49,10 +49,7 @@ export async function fitted(fragment: WorkflowDocument, document: WorkflowDocum
 export const paste =
   (fragment: WorkflowDocument, kinds: Kinds, corner?: Point): Edit =>
   (document) => {
-    const own = [...boxesOf(fragment, kinds).values()];
-    const [x, y] = [Math.min(...own.map((box) => box.x)), Math.min(...own.map((box) => box.y))];
-    const width = Math.max(...own.map((box) => box.x + box.width)) - x;
-    const height = Math.max(...own.map((box) => box.y + box.height)) - y;
+    const { x, y, width, height } = around([...boxesOf(fragment, kinds).values()]);
     const to = freeSpot([...boxesOf(document, kinds).values()], { ...(corner ?? { x, y }), width, height });
     const nodes = fragment.nodes.map((node) =>
       node.parent || !node.position

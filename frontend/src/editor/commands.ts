@@ -1,8 +1,9 @@
 /** What a designer can do to the graph, whether by pointer, button or key. */
 import { useReactFlow, type ReactFlowInstance } from "@xyflow/react";
 import { useMemo } from "react";
+import { flushSync } from "react-dom";
 import type { NodeKind, WorkflowDocument } from "../api/types";
-import { FIT } from "../canvas/Graph";
+import { useFit } from "../canvas/useFit";
 import { remove } from "../graph/edits";
 import { boxesOf, HEAD_HEIGHT, NODE_WIDTH, withContents, type Point } from "../graph/geometry";
 import { tidied } from "../graph/layout";
@@ -13,11 +14,10 @@ import { fitted, fragmentOf, paste } from "./clipboard";
 import { useEditor, type Editor, type Opened } from "./context";
 
 const READABLE_ZOOM = 0.6;
-const GLIDE_MS = 180;
 
 const canvasArea = () => document.querySelector(".workbench-canvas")!.getBoundingClientRect();
 
-function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
+function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance, fitBoxes: ReturnType<typeof useFit>) {
   const current = () => draft.store.getState().document;
   const selectedNodes = () => current().nodes.filter(({ id }) => view.getState().selection.has(id));
   const select = (...ids: string[]) => view.setState({ selection: new Set(ids) });
@@ -33,15 +33,11 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
     return near!.x > area.left && far!.x < area.right && near!.y > area.top && far!.y < area.bottom;
   }
 
-  async function bringIntoSight(id: string) {
+  function bringIntoSight(id: string) {
     const box = boxesOf(current(), kinds).get(id);
     if (!box || (isInSight(box) && flow.getZoom() >= READABLE_ZOOM)) return;
     const zoom = Math.max(flow.getZoom(), READABLE_ZOOM);
-    await flow.setCenter(box.x + NODE_WIDTH / 2, box.y + HEAD_HEIGHT / 2, {
-      zoom,
-      duration: GLIDE_MS,
-      interpolate: "linear",
-    });
+    void flow.setCenter(box.x + NODE_WIDTH / 2, box.y + HEAD_HEIGHT / 2, { zoom });
   }
 
   function focusNode(id: string) {
@@ -50,17 +46,11 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
       ?.focus({ preventScroll: true });
   }
 
+  /** Nothing is left for later, since the next key or click may follow at once. */
   function reveal(id: string) {
-    view.setState({ selection: new Set([id]), panel: "settings" });
-    void bringIntoSight(id);
-    // Once it is drawn, the keyboard follows, unless it has gone somewhere else meanwhile.
-    setTimeout(
-      () =>
-        document.activeElement?.matches("body, .workbench-canvas *, .palette-item") &&
-        view.getState().selection.has(id) &&
-        focusNode(id),
-      GLIDE_MS,
-    );
+    flushSync(() => view.setState({ selection: new Set([id]), panel: "settings" }));
+    bringIntoSight(id);
+    focusNode(id);
   }
 
   /** After the selected node or else the newest; or into the selected edge. */
@@ -95,10 +85,10 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
     const inSight = flow.screenToFlowPosition({ x: left + width / 4, y: top + height / 3 });
     draft.edit(paste(fragment, kinds, isInSight(first[1]) ? undefined : inSight));
     select(...fragment.nodes.map(({ id }) => id));
-    void bringIntoSight(first[0]);
+    bringIntoSight(first[0]);
   }
 
-  const fit = () => void flow.fitView({ ...FIT, duration: GLIDE_MS });
+  const fit = () => fitBoxes([...boxesOf(current(), kinds).values()]);
 
   return {
     select,
@@ -125,7 +115,7 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
         .forEach(({ id }) => focusNode(id)),
     tidy() {
       draft.edit((before) => tidied(before, kinds));
-      requestAnimationFrame(fit);
+      fit();
     },
   };
 }
@@ -133,6 +123,6 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance) {
 export type Commands = ReturnType<typeof commandsFor>;
 
 export function useCommands(): Commands {
-  const [editor, flow] = [useEditor(), useReactFlow()];
-  return useMemo(() => commandsFor(editor, flow), [editor, flow]);
+  const [editor, flow, fit] = [useEditor(), useReactFlow(), useFit()];
+  return useMemo(() => commandsFor(editor, flow, fit), [editor, flow, fit]);
 }

@@ -73,6 +73,14 @@ export function boxesOf(document: WorkflowDocument, kinds: Kinds): ReadonlyMap<s
   return boxes;
 }
 
+/** The smallest rectangle that holds them all. */
+export function around(boxes: Box[]): Point & Size {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
+  const height = Math.max(...boxes.map((box) => box.y + box.height)) - y;
+  return { x, y, width, height };
+}
+
 /** These nodes and all that they contain. */
 export function withContents(document: WorkflowDocument, kinds: Kinds, ids: Iterable<string>): Set<string> {
   const found = new Set(ids);

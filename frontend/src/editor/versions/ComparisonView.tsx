@@ -1,11 +1,12 @@
 import "./versions.css";
-import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { ReactFlowProvider } from "@xyflow/react";
 import { useMemo, useState } from "react";
 import { asText, toJson } from "../../api/json";
 import type { Schemas } from "../../api/types";
 import { Canvas } from "../../canvas/Canvas";
-import { FIT } from "../../canvas/Graph";
 import { DIFFERENCE_TONES } from "../../canvas/NodeCard";
+import { useFit } from "../../canvas/useFit";
+import { boxesOf } from "../../graph/geometry";
 import { groupBy } from "../../graph/groupBy";
 import { nodeTitle, portOf, settingSchemas } from "../../graph/nodes";
 import { Badge, humanize, plural } from "../../ui";
@@ -30,7 +31,7 @@ export function ComparisonView({ comparison }: { comparison: Comparison }) {
 
 function Compared({ comparison }: { comparison: Comparison }) {
   const { kinds } = useEditor();
-  const flow = useReactFlow();
+  const fit = useFit();
   const [selectedId, select] = useState<string>();
   const { document, marks } = useMemo(() => overlaid(comparison, kinds), [comparison, kinds]);
   const nodes = new Map(document.nodes.map((node) => [node.id, node]));
@@ -48,7 +49,8 @@ function Compared({ comparison }: { comparison: Comparison }) {
   }
   function goTo(id: string) {
     select(id);
-    void flow.fitView({ ...FIT, nodes: [{ id }], duration: 180 });
+    const box = boxesOf(document, kinds).get(id);
+    if (box) fit([box]);
   }
 
   return (

@@ -1,1 +1,0 @@
-import{in as e,u as n}from"./main-BjvZvUcH.js";import{t}from"./Door-lBaScxYz.js";import{i}from"./queries-mN8sa8Kh.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};
