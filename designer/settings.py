@@ -55,7 +55,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "designer.operations.middleware.matching_keys",
-    "csp.middleware.CSPMiddleware",
+    "designer.server.policy.ContentPolicy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -123,7 +123,7 @@ if os.environ.get("DATABASE_URL"):
     }
 else:
     _database = {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "designer.common.sqlite",
         "NAME": DATA_DIR / "stepwell.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
@@ -144,15 +144,12 @@ EMAIL_TIMEOUT = 15
 DEFAULT_FROM_EMAIL = os.environ.get("STEPWELL_EMAIL_FROM") or "Stepwell <stepwell@localhost>"
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
-_layer: dict[str, Any]
+CHANNEL_LAYERS = {}  # one process needs none: see common/live.py
 if REDIS_URL:
-    _layer = {
+    CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_connect_timeout": 2}], "prefix": "stepwell"},
     }
-else:
-    _layer = {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000, "group_expiry": 2**31}}
-CHANNEL_LAYERS = {"default": _layer}
 
 # A task is only a hint to take a lease, so it is acknowledged early, never retried and has no result.
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
@@ -164,7 +161,8 @@ CELERY_TASK_DEFAULT_QUEUE = "stepwell"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = WORKER_THREADS
+CELERY_WORKER_CONCURRENCY = 3  # a task only takes a lease; the run then lives on the shared loop
+CELERY_DB_REUSE_MAX = 2**62  # or Celery would connect anew for each task
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -177,6 +175,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["designer.accounts.access.DeclaredAccess"],
     "DEFAULT_PARSER_CLASSES": ["designer.common.api.StrictJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "designer.common.api.OneFormat",
     "DEFAULT_PAGINATION_CLASS": "designer.common.api.NewestFirst",
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

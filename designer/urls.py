@@ -2,17 +2,10 @@ from django.urls import include, path, re_path
 
 from designer.server import reference, views
 
+# Paths are tried in order, so the busiest parts come first.
 _PARTS = (
-    "accounts",
-    "connections",
-    "workflows",
-    "runs",
-    "trials",
-    "notices",
-    "reviews",
-    "triggers",
-    "catalog",
-    "dashboard",
+    *("runs", "reviews", "triggers", "workflows", "trials"),
+    *("accounts", "connections", "notices", "catalog", "dashboard"),
 )
 
 urlpatterns = [

@@ -42,7 +42,7 @@ class Stepwell(System):
         (review,) = self._client.reviews(run)
 
         def resume(n: int) -> int:
-            self.call(f"/api/reviews/{review['id']}/decisions/", {"outcome": "approve", "data": {"n": n}})
-            return int(self.call(f"/api/runs/{run['id']}/?wait=60")["outputs"][0]["n"])
+            path = f"/api/reviews/{review['id']}/decisions/?wait=60"
+            return int(self.call(path, {"outcome": "approve", "data": {"n": n}})["run"]["outputs"][0]["n"])
 
         return resume

@@ -7,6 +7,7 @@ from typing import IO, Any
 from django.core.exceptions import ValidationError
 from django.http import Http404
 from rest_framework import exceptions, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import CursorPagination
 from rest_framework.parsers import BaseParser
 from rest_framework.response import Response
@@ -23,6 +24,17 @@ class StrictJSONParser(BaseParser):
             return jsontext.parse_untrusted(stream.read())
         except ValueError as error:
             raise exceptions.ParseError(f"The body is not valid JSON: {error}.") from error
+
+
+class OneFormat(DefaultContentNegotiation):
+    """Each route has one format, and answers in it whatever the caller says that it accepts."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
+
+    def select_parser(self, request: Any, parsers: Any) -> Any:
+        first = parsers[0]
+        return first if request.content_type == first.media_type else super().select_parser(request, parsers)
 
 
 class StrictSerializer(serializers.Serializer[Any]):
@@ -44,7 +56,7 @@ class AnyValue(serializers.JSONField):
 
 @cache
 def _instance(serializer: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
-    """Validation keeps nothing in the serializer, and copying its fields for each request is slow."""
+    """Neither direction keeps anything in the serializer, and building its fields for each request is slow."""
     return serializer()
 
 
@@ -52,6 +64,11 @@ def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> Any:
     if data is None:
         raise InvalidFields({"body": "This must be an object, not null."})
     return _instance(serializer).run_validation(data)
+
+
+def represented(serializer: type[serializers.Serializer[Any]], instance: Any) -> dict[str, Any]:
+    """`serializer(instance).data`, for a serializer that needs no context."""
+    return _instance(serializer).to_representation(instance)
 
 
 class NewestFirst(CursorPagination):

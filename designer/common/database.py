@@ -1,14 +1,15 @@
 """How the parts reach the database: ordered write transactions, and calls from event loops."""
 
-import asyncio
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import ParamSpec, TypeVar
 
-from django.db import close_old_connections, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from designer.common.threads import Threads
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,20 +37,31 @@ class _FairLock:
                 self._queue[0].release()
 
 
+class _ThreadState(threading.local):
+    def __init__(self) -> None:
+        self.connection: BaseDatabaseWrapper = connections[DEFAULT_DB_ALIAS]
+        self.afterwards: list[Callable[[], object]] | None = None
+
+
 _sqlite_writer = _FairLock()
-_local = threading.local()
+_local = _ThreadState()
+
+
+def own_connection() -> BaseDatabaseWrapper:
+    """`django.db.connection`, without the look-up that it makes at each use."""
+    return _local.connection
 
 
 @contextmanager
 def write_transaction() -> Iterator[None]:
     """Every write goes in one of these. An inner one is part of the outer."""
-    if getattr(_local, "afterwards", None) is not None:
+    if _local.afterwards is not None:
         yield
         return
     afterwards: list[Callable[[], object]] = []
     _local.afterwards = afterwards
     try:
-        with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        with _sqlite_writer if _local.connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
             yield
     finally:
         _local.afterwards = None
@@ -59,20 +71,19 @@ def write_transaction() -> Iterator[None]:
 
 def after_commit(action: Callable[[], object]) -> None:
     """Do `action` once the open `write_transaction` is durable and the next writer may start."""
+    assert _local.afterwards is not None
     _local.afterwards.append(action)
 
 
 def with_connection(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Call `function` outside a request, replacing this thread's connection if it has broken."""
-    close_old_connections()
+    _local.connection.close_if_unusable_or_obsolete()
     return function(*args, **kwargs)
 
 
-_threads = ThreadPoolExecutor(max_workers=6, thread_name_prefix="database")
+_threads = Threads("database", 6)
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run database work off the event loop."""
-    return await asyncio.get_running_loop().run_in_executor(
-        _threads, lambda: with_connection(function, *args, **kwargs)
-    )
+    return await _threads.call(lambda: with_connection(function, *args, **kwargs))

@@ -1,83 +1,23 @@
-"""Hints over the channel layer. Any of them may be lost, so whoever listens also reads the database."""
+"""Hints that something has changed. Any of them may be lost, so whoever listens also reads the database.
+
+With Redis they go through the channel layer. Without it there is one process, and they go straight to its listeners.
+"""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Awaitable
+import threading
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from time import monotonic
 from typing import Any
 
-from channels.layers import get_channel_layer
+from django.conf import settings
 
 from designer.common.loop import shared_loop
-
-logger = logging.getLogger(__name__)
-
-Hint = dict[str, Any]
+from designer.common.relay import Hint, Relay
 
 CHANGES = "changes"  # the topic that says which lists have changed
 _CHANGES_INTERVAL = 0.1
-_LAYER_TIMEOUT = 2
 _BACKLOG = 1000
-
-
-def _layer() -> Any:
-    return get_channel_layer()
-
-
-async def _quietly(operation: Awaitable[None]) -> None:
-    try:
-        async with asyncio.timeout(_LAYER_TIMEOUT):
-            await operation
-    except Exception as error:
-        logger.debug("The channel layer is away: %r", error)
-
-
-class _Publisher:
-    def __init__(self) -> None:
-        self.loop: asyncio.AbstractEventLoop | None = None
-        self._sending: set[asyncio.Task[None]] = set()
-        self._changed: set[str] = set()
-        self._pausing = False
-
-    def soon(self, callback: Any, *args: Any) -> None:
-        with suppress(RuntimeError):  # the loop has closed: the process is stopping
-            (self.loop or shared_loop()).call_soon_threadsafe(callback, *args)
-
-    def send(self, topic: str, hint: Hint) -> None:
-        if len(self._sending) < _BACKLOG:
-            task = asyncio.create_task(_quietly(_layer().group_send(topic, {"type": "hint", "topic": topic, **hint})))
-            self._sending.add(task)
-            task.add_done_callback(self._sending.discard)
-
-    def note_change(self, name: str) -> None:
-        self._changed.add(name)
-        if not self._pausing:
-            self._send_changes()
-
-    def _send_changes(self) -> None:
-        self._pausing = bool(self._changed)
-        if self._changed:
-            self.send(CHANGES, {"changed": sorted(self._changed)})
-            self._changed.clear()
-            asyncio.get_running_loop().call_later(_CHANGES_INTERVAL, self._send_changes)
-
-
-_publisher = _Publisher()
-
-
-def publish_on(loop: asyncio.AbstractEventLoop) -> None:
-    """The in-memory layer is not thread-safe, so a process that has listeners sends on their loop."""
-    _publisher.loop = loop
-
-
-def publish(topic: str, hint: Hint) -> None:
-    """Send from any thread, without waiting."""
-    _publisher.soon(_publisher.send, topic, hint)
-
-
-def announce_change(name: str) -> None:
-    """Tell open pages that a list ("runs", "reviews") has changed. A burst becomes one hint."""
-    _publisher.soon(_publisher.note_change, name)
 
 
 class Listener:
@@ -92,45 +32,86 @@ class Listener:
             return None
 
 
-class _Receiver:
-    """One channel serves all of a process's listeners."""
-
-    def __init__(self) -> None:
-        self.listeners: dict[str, set[Listener]] = {}
-        self.channel = ""
-        self._opening = asyncio.Lock()
-        self._task: asyncio.Task[None] | None = None
-
-    async def join(self, topic: str) -> None:
-        async with self._opening:
-            if self._task is None:
-                self.channel = await _layer().new_channel()
-                self._task = asyncio.create_task(self._pass_on())
-        await _layer().group_add(topic, self.channel)
-
-    async def _pass_on(self) -> None:
-        try:
-            while True:
-                hint = await _layer().receive(self.channel)
-                for listener in self.listeners.get(hint["topic"], ()):
-                    with suppress(asyncio.QueueFull):
-                        listener.hints.put_nowait(hint)
-        finally:
-            self._task = None
+_listeners: dict[str, set[Listener]] = {}
+_listening_loop: asyncio.AbstractEventLoop | None = None
+# By a topic's hash, so that it stays small. A collision only costs a listener one more read.
+_published_at = [0.0] * 4096
 
 
-_receiver = _Receiver()
+def _deliver(topic: str, hint: Hint) -> None:
+    for listener in _listeners.get(topic, ()):
+        with suppress(asyncio.QueueFull):
+            listener.hints.put_nowait(hint)
+
+
+_relay = Relay(_deliver) if settings.REDIS_URL else None
+
+
+def _soon(callback: Callable[..., object], *args: Any) -> None:
+    with suppress(RuntimeError):  # the loop has closed: the process is stopping
+        (_listening_loop or shared_loop()).call_soon_threadsafe(callback, *args)
+
+
+def publish(topic: str, hint: Hint) -> None:
+    """Send from any thread, without waiting."""
+    if _relay is not None:
+        _soon(_relay.send, topic, hint)
+        return
+    # In this order: a listener that comes too late for the hint then learns that it missed one.
+    _published_at[hash(topic) % len(_published_at)] = monotonic()
+    if topic in _listeners:
+        _soon(_deliver, topic, hint)
+
+
+def silent_since(topic: str, moment: float) -> bool:
+    """Whether it is certain that a listener has missed nothing that was published since `moment`, a `monotonic()`."""
+    return _relay is None and _published_at[hash(topic) % len(_published_at)] < moment
 
 
 @asynccontextmanager
 async def listen(topic: str) -> AsyncIterator[Listener]:
+    """All of a process's listeners must be on one loop."""
+    global _listening_loop
+    _listening_loop = asyncio.get_running_loop()
     listener = Listener()
-    _receiver.listeners.setdefault(topic, set()).add(listener)
+    _listeners.setdefault(topic, set()).add(listener)
     try:
-        await _quietly(_receiver.join(topic))
+        if _relay is not None:
+            await _relay.join(topic)
         yield listener
     finally:
-        _receiver.listeners[topic].discard(listener)
-        if not _receiver.listeners[topic]:
-            del _receiver.listeners[topic]
-            await _quietly(_layer().group_discard(topic, _receiver.channel))
+        _listeners[topic].discard(listener)
+        if not _listeners[topic]:
+            del _listeners[topic]
+            if _relay is not None:
+                await _relay.leave(topic)
+
+
+class _Changes:
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._names: set[str] = set()
+        self._is_scheduled = False
+
+    def note(self, name: str) -> None:
+        with self._guard:
+            self._names.add(name)
+            was_scheduled, self._is_scheduled = self._is_scheduled, True
+        if not was_scheduled:
+            _soon(self._announce)
+
+    def _announce(self) -> None:
+        with self._guard:
+            names, self._names = self._names, set()
+            self._is_scheduled = bool(names)
+        if names:
+            publish(CHANGES, {"changed": sorted(names)})
+            asyncio.get_running_loop().call_later(_CHANGES_INTERVAL, self._announce)
+
+
+_changes = _Changes()
+
+
+def announce_change(name: str) -> None:
+    """Tell open pages that a list ("runs", "reviews") has changed. A burst becomes one hint."""
+    _changes.note(name)

@@ -1,17 +1,25 @@
 """Statements for the path that every run takes, where building SQL costs several times more than running it."""
 
 import inspect
-import threading
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models import Expression, QuerySet
 from django.http import Http404
 
+from designer.common.database import own_connection
+from designer.common.hydration import Hydrate, hydrator
+
 RowT = TypeVar("RowT")
+
+# Their values reach the driver as they are.
+_PLAIN_FIELDS = {
+    *(models.CharField, models.TextField, models.BooleanField),
+    *(models.PositiveIntegerField, models.PositiveSmallIntegerField, models.BigIntegerField),
+}
 
 
 class FromNow(Expression):
@@ -41,21 +49,21 @@ class _Slot(Expression):
 
 
 class Prepared(Generic[RowT]):
-    """Decorates a function that gives a queryset. Calls give its rows, and its SQL is built once per thread.
+    """Decorates a function that gives a queryset. Calls give its rows, and its SQL is built once.
 
     The arguments may be text, integers or `UUID` objects, and the function may only compare columns with them.
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, RowT]]) -> None:
         self._build = build
-        self._local = threading.local()
 
     def __call__(self, *arguments: Any) -> list[RowT]:
-        if not hasattr(self._local, "queryset"):
-            self._compile()
-        self._local.arguments = arguments
-        queryset = self._local.queryset
-        return list(queryset._iterable_class(queryset))
+        sql, parameters, hydrate = self._compiled
+        given = [_uuid_for_database(each) if isinstance(each, UUID) else each for each in arguments]
+        cursor = _cursor()
+        cursor.execute(sql, [given[each.index] if isinstance(each, _Slot) else each for each in parameters])
+        with cursor.db.wrap_database_errors:
+            return list(map(hydrate, cursor.cursor.fetchall()))
 
     def one(self, *arguments: Any) -> RowT:
         rows = self(*arguments)
@@ -63,48 +71,55 @@ class Prepared(Generic[RowT]):
             raise Http404
         return rows[0]
 
-    def _compile(self) -> None:
+    @cached_property
+    def _compiled(self) -> tuple[str, Sequence[Any], Hydrate]:
         queryset = self._build(*map(_Slot, range(len(inspect.signature(self._build).parameters))))
-        query: Any = queryset.query
-        compiler = query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, parameters = compiler.as_sql()
-        converters = compiler.get_converters([column[0] for column in compiler.select[: compiler.col_count]])
-        as_text = not compiler.connection.features.has_native_uuid_field
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        return *compiler.as_sql(), hydrator(queryset, compiler)
 
-        def bound(parameter: Any) -> Any:
-            value = self._local.arguments[parameter.index] if isinstance(parameter, _Slot) else parameter
-            return value.hex if as_text and isinstance(value, UUID) else value
 
-        compiler.as_sql = lambda: (sql, tuple(map(bound, parameters)))
-        compiler.get_converters = lambda _: converters
-        query.get_compiler = lambda *_, **__: compiler
-        self._local.queryset = queryset
+def _cursor() -> Any:
+    return own_connection().cursor()
+
+
+def _uuid_for_database(value: UUID) -> UUID | str:
+    return value if own_connection().features.has_native_uuid_field else value.hex
 
 
 def _bind(connection: Any, field: Any, value: Any, parameters: list[Any]) -> str:
-    if isinstance(value, FromNow):
+    if type(field) in _PLAIN_FIELDS:
+        parameters.append(value)
+    elif value is None and field.null:
+        parameters.append(None)
+    elif isinstance(value, FromNow):
         sql, own = value.as_sql(None, connection)
         parameters += own
         return sql
-    parameters.append(field.get_db_prep_save(value, connection))
+    elif isinstance(value, UUID):
+        parameters.append(_uuid_for_database(value))
+    else:
+        parameters.append(field.get_db_prep_save(value, connection))
     return "%s"
 
 
+@cache
+def _fields(meta: Any) -> dict[str, Any]:
+    return {name: field for field in meta.concrete_fields for name in (field.name, field.attname)}
+
+
 def update_row(model: type[models.Model], where: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
-    """Like `filter(**where).update(**values)`, for plain values and `FromNow`. True when a row matched."""
-    connection, parameters = connections[DEFAULT_DB_ALIAS], list[Any]()
+    """Like `filter(**where).update(**values)`, for values of the columns' types and `FromNow`. True if one matched."""
+    cursor, fields, parameters = _cursor(), _fields(model._meta), list[Any]()
 
     def pairs(columns: Mapping[str, Any]) -> list[str]:
-        fields: list[Any] = [model._meta.get_field(name) for name in columns]
         return [
-            f'"{f.column}" = {_bind(connection, f, v, parameters)}'
-            for f, v in zip(fields, columns.values(), strict=True)
+            f'"{fields[name].column}" = {_bind(cursor.db, fields[name], value, parameters)}'
+            for name, value in columns.items()
         ]
 
     sql = f'UPDATE "{model._meta.db_table}" SET {", ".join(pairs(values))} WHERE {" AND ".join(pairs(where))}'
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return bool(cursor.rowcount)
+    cursor.execute(sql, parameters)
+    return bool(cursor.cursor.rowcount)
 
 
 @cache
@@ -114,17 +129,16 @@ def _insertable(meta: Any) -> tuple[list[Any], str]:
     return fields, f'INSERT INTO "{meta.db_table}" ({columns}) VALUES '
 
 
-def insert_rows(rows: list[Any]) -> None:
-    """Like `bulk_create`, for plain values and `FromNow`. An automatic id is not read back."""
-    connection = connections[DEFAULT_DB_ALIAS]
+def insert_rows(rows: Sequence[Any]) -> None:
+    """Like `bulk_create`, for values of the columns' types and `FromNow`. An automatic id is not read back."""
+    cursor = _cursor()
     batches: dict[str, list[list[Any]]] = {}
     for row in rows:
         (fields, head), parameters = _insertable(row._meta), list[Any]()
-        marks = [_bind(connection, field, field.pre_save(row, True), parameters) for field in fields]
+        marks = [_bind(cursor.db, field, field.pre_save(row, True), parameters) for field in fields]
         batches.setdefault(f"{head}({', '.join(marks)})", []).append(parameters)
-    with connection.cursor() as cursor:
-        for sql, batch in batches.items():
-            if len(batch) == 1:
-                cursor.execute(sql, batch[0])
-            else:
-                cursor.executemany(sql, batch)
+    for sql, batch in batches.items():
+        if len(batch) == 1:
+            cursor.execute(sql, batch[0])
+        else:
+            cursor.executemany(sql, batch)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import Http404
 
 from designer.accounts import audit
@@ -11,7 +12,7 @@ from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
-from designer.common.statements import update_row
+from designer.common.statements import Prepared, update_row
 from designer.reviews import notices
 from designer.reviews.assignments import visible_to
 from designer.reviews.ballots import Ballot, Verdict, judge
@@ -32,8 +33,15 @@ class Unknown(Refusal):
         super().__init__("No review has this id, or you may not see it.")
 
 
+@Prepared
+def _data_and_facts(review_id: UUID) -> QuerySet[Review, tuple[Json, Json]]:
+    return Review.objects.filter(id=review_id).values_list("data", "facts")
+
+
 def decide(review_id: UUID, user: User, ballot: Ballot) -> Decision:
     with locked(review_id, user) as (run, review):
+        if ballot.data is not None:  # only an edit needs them, and they may be large
+            review.data, review.facts = _data_and_facts.one(review_id)
         verdict = judge(review, _votes_on([review])[review.pk], user, ballot)
         _record([verdict], {run.pk: run})
     return verdict.decision

@@ -2,10 +2,11 @@
 
 import logging
 from time import monotonic
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from celery import current_app
+from django.conf import settings
 
+from designer.celery import app
 from designer.common.statements import FromNow
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,19 @@ def send(run_id: UUID) -> None:
     if monotonic() < _broker_away_until:
         return
     try:
-        current_app.send_task(ADVANCE_TASK, [str(run_id)], ignore_result=True)
+        _publish(run_id)
     except Exception as error:
         _broker_away_until = monotonic() + _PAUSE_AFTER_BROKER_ERROR
         logger.warning("Cannot reach the broker; runs stay queued until it is back: %s", error)
+
+
+def _publish(run_id: UUID) -> None:
+    """The least that Celery's message protocol 2 asks for. `send_task` costs four times as much."""
+    with app.producer_pool.acquire(block=True) as producer:
+        producer.publish(
+            f'[["{run_id}"],{{}},{{}}]',
+            routing_key=settings.CELERY_TASK_DEFAULT_QUEUE,
+            headers={"task": ADVANCE_TASK, "id": str(uuid4())},
+            content_type="application/json",
+            content_encoding="utf-8",
+        )

@@ -159,12 +159,14 @@ class Journal:
         await asyncio.shield(self._start_commit(ending))
         return not (ending.status == RunStatus.WAITING and self._answers)
 
-    async def close(self) -> None:
-        """Start no more commits, and let the one under way finish."""
+    def close(self, then: Callable[[], None]) -> None:
+        """Start no more commits, and call `then` once those under way have finished."""
         self._cancel_timer()
         self._driver = None
         if self._commits:
-            await asyncio.wait(self._commits)
+            asyncio.gather(*self._commits, return_exceptions=True).add_done_callback(lambda _: then())
+        else:
+            then()
 
     def _start_commit(self, ending: Ending | None = None) -> asyncio.Task[None]:
         # In a context of its own, or the engine would take it for a node's task and cancel it at a pause.

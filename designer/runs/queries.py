@@ -5,6 +5,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from designer.common.api import represented
 from designer.common.jsontext import Json
 from designer.common.statements import Prepared
 from designer.runs.models import Run
@@ -21,11 +22,8 @@ def _displayed(run_id: UUID) -> QuerySet[Run]:
     return runs_for_display().filter(id=run_id)
 
 
-_serializer = RunSerializer()  # one for all: building its fields costs more than a whole small run
-
-
 def run_json(run_id: UUID) -> Json:
-    return _serializer.to_representation(_displayed.one(run_id))
+    return represented(RunSerializer, _displayed.one(run_id))
 
 
 def last_seq(run_id: UUID) -> int:

@@ -16,7 +16,7 @@ from designer.common.api import ErrorSerializer, validated
 from designer.common.errors import Conflict, InvalidFields
 from designer.common.statements import Prepared
 from designer.runs import control, events, listing, serializers, upgrading
-from designer.runs.holding import hold_reply, standing_of
+from designer.runs.holding import Standing, hold_reply, standing_of, wait_seconds
 from designer.runs.models import HAS_WORK, Run
 from designer.runs.queries import last_seq, run_json
 from designer.workflows import drafts
@@ -25,16 +25,11 @@ from designer.workflows.models import Workflow
 _RUN_OR_CONFLICT: dict[Any, Any] = {200: serializers.RunSerializer, 409: ErrorSerializer}
 
 
-def _wait_seconds(request: Request) -> float:
-    seconds: float = validated(serializers.WaitQuerySerializer, request.query_params)["wait"]
-    return seconds
-
-
-def _run_reply(request: Request, run_id: UUID, wait: float, code: int = 200, status: str | None = None) -> Response:
-    if not wait or (status := status or standing_of.one(run_id)[0]) not in HAS_WORK:
+def _run_reply(request: Request, run_id: UUID, wait: float, code: int = 200, seen: Standing | None = None) -> Response:
+    if not wait or (seen := seen or standing_of.one(run_id))[0] not in HAS_WORK:
         return Response(run_json(run_id), code)
-    hold_reply(request, run_id, wait, lambda id: (code, run_json(id)))
-    return Response({"id": run_id, "status": status}, code)  # sent only if the database goes away meanwhile
+    hold_reply(request, run_id, wait, lambda id: (code, run_json(id)), seen=seen)
+    return Response({"id": run_id, "status": seen[0]}, code)  # sent only if the database goes away meanwhile
 
 
 @Prepared
@@ -62,7 +57,7 @@ class WorkflowRunsView(APIView):
     )
     def post(self, request: Request, pk: UUID) -> Response:
         """Start a run of the published version, or a test of the draft."""
-        wait, given = _wait_seconds(request), validated(serializers.NewRunSerializer, request.data)
+        wait, given = wait_seconds(request), validated(serializers.NewRunSerializer, request.data)
         workflow, key = _workflow_to_run.one(pk), request.headers.get("Idempotency-Key")
         if "version" in given:
             _require_published(workflow, given["version"], given["test"], key)
@@ -76,7 +71,7 @@ class WorkflowRunsView(APIView):
             is_test=given["test"],
             trigger="api" if "Authorization" in request.headers else "manual",
         )
-        return _run_reply(request, run.pk, wait, 201, run.status)
+        return _run_reply(request, run.pk, wait, 201, (run.status, run.last_seq))
 
 
 class RunsView(APIView):
@@ -98,7 +93,7 @@ class RunView(APIView):
     @extend_schema(parameters=[serializers.WaitQuerySerializer], responses=serializers.RunSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A run and its outputs so far."""
-        return _run_reply(request, pk, _wait_seconds(request))
+        return _run_reply(request, pk, wait_seconds(request))
 
 
 class CancelView(APIView):
@@ -119,7 +114,7 @@ class RetryView(APIView):
     )
     def post(self, request: Request, pk: UUID) -> Response:
         """Continue a failed run from the node that failed."""
-        wait = _wait_seconds(request)
+        wait = wait_seconds(request)
         if validated(serializers.RetrySerializer, request.data)["newest"]:
             upgrading.retry_on_newest(pk, caller(request))
         else:

@@ -6,22 +6,24 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 from uuid import UUID
 
 from django.conf import settings
 
-from designer.common.database import in_database, with_connection
+from designer.common.database import with_connection
 from designer.common.errors import Refusal
 from designer.common.loop import shared_loop
 from designer.logs import current_run
 from designer.runs import leases, sweep, waits
 from designer.runs.commits import LeaseLost
 from designer.runs.driver import drive
-from designer.runs.gate import Gate
+from designer.runs.gate import Gate, Place
 from designer.runs.journal import Journal
 from designer.runs.leases import Lease, Refused
-from designer.runs.program import program_of
+from designer.runs.models import Run
+from designer.runs.program import Program, program_of
 
 logger = logging.getLogger(__name__)
 
@@ -32,15 +34,21 @@ _MAX_BACK_OFF = 8
 
 @dataclass
 class _Held:
-    task: asyncio.Task[None]
+    lease: Lease
+    place: Place
+    task: asyncio.Task[None] | None = None  # None while its workflow is compiled
     journal: Journal | None = None
+
+    def cancel(self) -> None:
+        if self.task is not None:
+            self.task.cancel()
 
 
 class Worker:
     def __init__(self) -> None:
         self._held: dict[tuple[UUID, int], _Held] = {}
         self._to_hand_back: dict[tuple[UUID, int], float] = {}
-        self._gate = Gate()
+        self._gate = Gate(settings.WORKER_THREADS)
         self._stopping = threading.Event()
         self._stopped = threading.Event()
         self._sweeper = threading.Thread(target=self._keep_sweeping, name="sweep", daemon=True)
@@ -57,47 +65,62 @@ class Worker:
         self._sweeper.start()
 
     def advance(self, run_id: UUID) -> None:
-        """Block the calling pool thread until the run is idle, or is someone else's."""
-        asyncio.run_coroutine_threadsafe(self._advance(run_id), shared_loop()).result()
-
-    async def _advance(self, run_id: UUID) -> None:
+        """Take the run's lease and hand the run to the shared loop. Blocks while the worker is full."""
         current_run.set(str(run_id))
         for alone in (False, True):
-            async with self._gate.enter(alone=alone) as let_others_in:
-                if self._stopping.is_set():
-                    return
-                lease = await in_database(leases.take, run_id, alone=alone)
-                if isinstance(lease, Lease):
-                    await self._hold(lease, let_others_in)
-                if lease is not Refused.NEEDS_SOLITUDE:
-                    return
+            place = self._gate.enter(alone=alone)
+            taken: Lease | Refused = Refused.NO_WORK
+            try:
+                if not self._stopping.is_set():
+                    taken = with_connection(leases.take, run_id, alone=alone)
+            finally:
+                if isinstance(taken, Lease):
+                    self._begin(_Held(taken, place))
+                else:
+                    place.leave()
+            if taken is not Refused.NEEDS_SOLITUDE:
+                return
 
-    async def _hold(self, lease: Lease, on_progress: Callable[[], None]) -> None:
-        run = lease.run
+    def _begin(self, held: _Held) -> None:
+        run = held.lease.run
+        self._held[run.pk, run.fence] = held
+        try:
+            program = _program_or_fail(run)
+        except Exception as error:
+            self._let_go(held, error)
+        else:
+            shared_loop().call_soon_threadsafe(self._start_driving, held, program)
+
+    def _start_driving(self, held: _Held, program: Program) -> None:
+        async def drive_held() -> None:
+            held.journal = Journal(held.lease, program, held.place.let_others_in)
+            await drive(program, held.journal)
+
+        held.task = asyncio.create_task(drive_held())
+        held.task.add_done_callback(partial(self._driven, held))
+
+    def _driven(self, held: _Held, task: asyncio.Task[None]) -> None:
+        def let_go() -> None:
+            failure = held.journal and held.journal.failure
+            self._let_go(held, failure or (asyncio.CancelledError() if task.cancelled() else task.exception()))
+
+        if held.journal is None:
+            let_go()
+        else:
+            held.journal.close(then=let_go)
+
+    def _let_go(self, held: _Held, failure: BaseException | None) -> None:
+        run = held.lease.run
         key = (run.pk, run.fence)
-        held = self._held[key] = _Held(asyncio.create_task(self._drive(lease, on_progress)))
-        await asyncio.wait([held.task])
-        if held.journal is not None:
-            await held.journal.close()
         del self._held[key]
-        failure = (held.journal and held.journal.failure) or (None if held.task.cancelled() else held.task.exception())
-        if failure is not None and not isinstance(failure, LeaseLost):
+        if failure is None:
+            logger.info("The run's status is %s", run.status, extra={"status": run.status})
+        elif isinstance(failure, asyncio.CancelledError):
+            self._to_hand_back[key] = 0
+        elif not isinstance(failure, LeaseLost):
             logger.warning("Run %s will resume from its last commit: %r", run.pk, failure)
             self._to_hand_back[key] = min(2.0 ** min(run.resends, 10) - 1, _MAX_BACK_OFF)
-        elif held.task.cancelled():
-            self._to_hand_back[key] = 0
-        elif failure is None:
-            logger.info("The run's status is %s", run.status, extra={"status": run.status})
-
-    async def _drive(self, lease: Lease, on_progress: Callable[[], None]) -> None:
-        run = lease.run
-        try:
-            program = await in_database(program_of, run)
-        except Refusal as refusal:  # a node kind has been removed since the version was published
-            await in_database(leases.fail, run, str(refusal))
-            return
-        journal = self._held[run.pk, run.fence].journal = Journal(lease, program, on_progress)
-        await drive(program, journal)
+        held.place.leave()
 
     def _keep_leases(self) -> None:
         renewed_at = monotonic()
@@ -121,7 +144,7 @@ class Worker:
         ours = leases.still_held(fences)
         for (run_id, fence), each in held.items():
             if run_id not in ours or fences[run_id] != fence:
-                shared_loop().call_soon_threadsafe(each.task.cancel)
+                shared_loop().call_soon_threadsafe(each.cancel)
 
     def _hand_back(self) -> None:
         for (run_id, fence), delay in self._to_hand_back.copy().items():
@@ -154,10 +177,18 @@ class Worker:
 
     async def _wind_down(self) -> None:
         grace_ends = monotonic() + _GRACE_SECONDS
-        while self._gate.occupied:
-            for held in self._held.values():
+        while self._gate.inside:
+            for held in self._held.copy().values():
                 if held.journal is not None:
                     held.journal.stopping = True
                 if held.journal is None or held.journal.is_between_calls or monotonic() > grace_ends:
-                    held.task.cancel()
+                    held.cancel()
             await asyncio.sleep(0.02)
+
+
+def _program_or_fail(run: Run) -> Program:
+    try:
+        return program_of(run)
+    except Refusal as refusal:  # a node kind has been removed since the version was published
+        leases.fail(run, str(refusal))
+        raise LeaseLost from refusal

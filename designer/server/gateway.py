@@ -4,9 +4,7 @@ Django's own ASGI handler starts a thread and opens a database connection for ev
 keep both while a reply is held.
 """
 
-import asyncio
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import Any
 
@@ -15,6 +13,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 
 from designer.common import jsontext
+from designer.common.threads import Threads
 
 _THREADS = 12
 
@@ -32,6 +31,9 @@ def _bound_daphnes_buffer() -> None:
         return
 
     class BoundedRequest(protocol.WebRequest):  # type: ignore[misc]
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, parsePOSTFormSubmission=False, **kwargs)  # Django does that, off the loop
+
         def handleContentChunk(self, data: bytes) -> None:
             if self.content.tell() <= settings.MAX_REQUEST_BYTES:
                 super().handleContentChunk(data)
@@ -43,7 +45,7 @@ class Gateway:
     def __init__(self) -> None:
         _bound_daphnes_buffer()
         self._django = WSGIHandler()
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="request")
+        self._threads = Threads("request", _THREADS)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         body, more = BytesIO(), True
@@ -58,7 +60,7 @@ class Gateway:
         elif not scope["query_string"].isascii():
             reply = _refusal(400, "The query must be percent-encoded.")
         else:
-            reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._answer, scope, body)
+            reply = await self._threads.call(lambda: self._answer(scope, body))
         await send({"type": "http.response.start", "status": reply[0], "headers": reply[1]})
         await send({"type": "http.response.body", "body": reply[2]})
 

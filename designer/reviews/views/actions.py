@@ -6,14 +6,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from designer.accounts.access import Access, caller
-from designer.common.api import ErrorSerializer, validated
-from designer.common.errors import Refusal
+from designer.accounts.access import Access, caller, may
+from designer.common.api import ErrorSerializer, represented, validated
+from designer.common.errors import Forbidden, Refusal
 from designer.reviews import handling, history, requests, serializers
 from designer.reviews.assignments import visible_to
 from designer.reviews.ballots import Ballot
 from designer.reviews.decisions import decide, decide_many
 from designer.reviews.standing import for_display
+from designer.runs.holding import hold_reply, standing_of, wait_seconds
+from designer.runs.queries import run_json
+from designer.runs.serializers import RunSerializer, WaitQuerySerializer
 
 _DONE = {204: None, 403: ErrorSerializer, 409: ErrorSerializer}
 
@@ -39,17 +42,33 @@ class RevisionView(APIView):
         return Response({"revision": revision, "data": history.data_at(review, revision)})
 
 
+class DecisionReplySerializer(serializers.DecisionSerializer):
+    run = RunSerializer(required=False, help_text="With `wait`: the run, once it has ended or waits again.")
+
+    class Meta(serializers.DecisionSerializer.Meta):
+        fields = [*serializers.DecisionSerializer.Meta.fields, "run"]
+
+
 class DecisionsView(APIView):
     access = {"POST": Access.REVIEW}
 
     @extend_schema(
+        parameters=[WaitQuerySerializer],
         request=requests.NewDecisionSerializer,
-        responses={201: serializers.DecisionSerializer, **dict.fromkeys([400, 403, 409], ErrorSerializer)},
+        responses={201: DecisionReplySerializer, **dict.fromkeys([400, 403, 409], ErrorSerializer)},
     )
     def post(self, request: Request, pk: UUID) -> Response:
         """Decide a review or, if several people must agree, vote on it."""
-        decision = decide(pk, caller(request), Ballot(**validated(requests.NewDecisionSerializer, request.data)))
-        return Response(serializers.DecisionSerializer(decision).data, 201)
+        user, wait = caller(request), wait_seconds(request)
+        if wait and not may(user, Access.OBSERVE):
+            raise Forbidden("Your role may not read runs, so leave out `wait`. Nothing was decided.")
+        decision = decide(pk, user, Ballot(**validated(requests.NewDecisionSerializer, request.data)))
+        reply, run_id = represented(serializers.DecisionSerializer, decision), decision.review.run_id
+        if wait:
+            hold_reply(
+                request, run_id, wait, lambda id: (201, {**reply, "run": run_json(id)}), seen=standing_of.one(run_id)
+            )
+        return Response(reply, 201)
 
 
 class BulkDecisionsView(APIView):

@@ -13,7 +13,6 @@ from filelock import FileLock, Timeout
 
 from designer.accounts.invitations import invite_first_admin
 from designer.celery import app as celery
-from designer.common import live
 from designer.common.links import absolute_url
 from designer.common.schema import migrate_if_needed
 from designer.runs import leases
@@ -48,7 +47,7 @@ class Command(BaseCommand):
             only_server.release()
 
     def _serve(self, host: str, address: str, port: int, first_admin_path: str | None) -> None:
-        from daphne.server import Server, twisted_loop  # importing it installs Twisted's reactor
+        from daphne.server import Server  # importing it installs Twisted's reactor
 
         from designer.asgi import application
 
@@ -56,7 +55,6 @@ class Command(BaseCommand):
         settings.ALLOWED_HOSTS.append("*" if host in _EVERY_INTERFACE and not settings.PUBLIC_URL else shown_host)
         settings.LOCAL_URL = f"http://{shown_host}:{port}"
         url = absolute_url("")
-        live.publish_on(twisted_loop)
         celery_worker = celery.WorkController(without_mingle=True, without_gossip=True, without_heartbeat=True)
         worker_thread = threading.Thread(target=celery_worker.start, name="celery", daemon=True)
 
