@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -54,12 +54,11 @@ def own_connection() -> BaseDatabaseWrapper:
 
 @contextmanager
 def write_transaction() -> Iterator[None]:
-    """Every write goes in one of these. An inner one is part of the outer."""
+    """Every write goes in one of these, or in a `shared_write`. An inner one is part of the outer."""
     if _local.afterwards is not None:
         yield
         return
-    afterwards: list[Callable[[], object]] = []
-    _local.afterwards = afterwards
+    afterwards = _local.afterwards = []
     try:
         with _sqlite_writer if _local.connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
             yield
@@ -67,6 +66,64 @@ def write_transaction() -> Iterator[None]:
         _local.afterwards = None
     for action in afterwards:
         action()
+
+
+class _Write:
+    def __init__(self, function: Callable[[], Any]) -> None:
+        self.function = function
+        self.afterwards: list[Callable[[], object]] = []
+        self.result: Any = None
+        self.error: BaseException | None = None
+        self.unfinished = threading.Lock()
+        self.unfinished.acquire()
+
+
+_gathering: list[_Write] = []  # the first one's thread queues for the lock, and then does them all
+_gathering_guard = threading.Lock()
+
+
+def shared_write(function: Callable[[], T]) -> T:
+    """Call `function` in a write transaction, which on SQLite it shares with others that are waiting to write.
+
+    If one of them fails, all are rolled back and each is called again alone, so it may change only the database.
+    """
+    if _local.afterwards is not None or _local.connection.vendor != "sqlite":
+        with write_transaction():
+            return function()
+    own = _Write(function)
+    with _gathering_guard:
+        _gathering.append(own)
+        leads = len(_gathering) == 1
+    if leads:
+        with _sqlite_writer:
+            with _gathering_guard:
+                writes, _gathering[:] = _gathering[:], []
+            _perform(writes)
+        for write in writes:
+            write.unfinished.release()
+    own.unfinished.acquire()
+    if own.error is not None:
+        raise own.error
+    for action in own.afterwards:
+        action()
+    return cast(T, own.result)
+
+
+def _perform(writes: list[_Write]) -> None:
+    try:
+        with transaction.atomic():
+            for write in writes:
+                write.afterwards = _local.afterwards = []
+                write.result = write.function()
+                _local.connection.validate_no_broken_transaction()  # or all would be rolled back in silence
+    except BaseException as error:
+        if len(writes) == 1:
+            writes[0].error = error
+        else:
+            for write in writes:
+                _perform([write])
+    finally:
+        _local.afterwards = None
 
 
 def after_commit(action: Callable[[], object]) -> None:

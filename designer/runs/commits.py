@@ -1,12 +1,13 @@
 """The one transaction in which a worker stores a run's progress."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
 
-from designer.common.database import write_transaction
+from designer.common.database import shared_write
 from designer.common.statements import Prepared, insert_rows, update_row
 from designer.nodes.payload import Payload
 from designer.runs import events, hooks, leases, transitions, values, waits
@@ -49,36 +50,41 @@ def _locked_at_fence(run_id: UUID, fence: int) -> QuerySet[Run, UUID]:
 
 def store(run: Run, commit: Commit) -> dict[str, str]:
     """Give the answers that are waiting. A run that has some does not pause: it keeps its lease."""
-    ending, answers = commit.ending, {}
-    with write_transaction():
-        if run.parent_id is not None and ending is not None and ending.status in ENDED:
-            transitions.lock_run(run.parent_id)
-        if commit.awaits_answers or commit.consumed:
-            # With the row locked, an answer is either seen here or comes later and finds the run paused.
-            if not _locked_at_fence(run.pk, run.fence):
-                raise LeaseLost
-            answers = _settle_waits(run, commit)
-            if answers and ending is not None and ending.status == RunStatus.WAITING:
-                ending = None
-        lines = commit.events + _closing_events(ending)
-        columns = {"last_seq": run.last_seq + len(lines), **_columns(run, commit, ending)}
-        if not update_row(Run, {"id": run.pk, "fence": run.fence}, columns):
-            raise LeaseLost
-        values.store(run.family_id, commit.large_values)
-        if commit.replaces_checkpoints:
-            Checkpoint.objects.filter(run_id=run.pk).delete()
-        if commit.checkpoint is not None:
-            insert_rows([Checkpoint(run_id=run.pk, entries=commit.checkpoint)])
-        events.append(run.pk, run.last_seq, lines, run.status, commit.output_refs)
-        if commit.figures or commit.tokens:
-            for hook in hooks.measured:
-                hook(run, commit.figures, commit.tokens)
-        if run.status == RunStatus.FAILED:
-            waits.close_all(run, RunStatus.FAILED)
-        if ending is not None:
-            transitions.became_idle(run)
-    run.last_seq += len(lines)
+    stored, answers = shared_write(lambda: _store(copy(run), commit))
+    vars(run).update(vars(stored))
     return answers
+
+
+def _store(run: Run, commit: Commit) -> tuple[Run, dict[str, str]]:
+    ending, answers = commit.ending, {}
+    if run.parent_id is not None and ending is not None and ending.status in ENDED:
+        transitions.lock_run(run.parent_id)
+    if commit.awaits_answers or commit.consumed:
+        # With the row locked, an answer is either seen here or comes later and finds the run paused.
+        if not _locked_at_fence(run.pk, run.fence):
+            raise LeaseLost
+        answers = _settle_waits(run, commit)
+        if answers and ending is not None and ending.status == RunStatus.WAITING:
+            ending = None
+    lines = commit.events + _closing_events(ending)
+    columns = {"last_seq": run.last_seq + len(lines), **_columns(run, commit, ending)}
+    if not update_row(Run, {"id": run.pk, "fence": run.fence}, columns):
+        raise LeaseLost
+    values.store(run.family_id, commit.large_values)
+    if commit.replaces_checkpoints:
+        Checkpoint.objects.filter(run_id=run.pk).delete()
+    if commit.checkpoint is not None:
+        insert_rows([Checkpoint(run_id=run.pk, entries=commit.checkpoint)])
+    events.append(run.pk, run.last_seq, lines, run.status, commit.output_refs)
+    if commit.figures or commit.tokens:
+        for hook in hooks.measured:
+            hook(run, commit.figures, commit.tokens)
+    if run.status == RunStatus.FAILED:
+        waits.close_all(run, RunStatus.FAILED)
+    if ending is not None:
+        transitions.became_idle(run)
+    run.last_seq += len(lines)
+    return run, answers
 
 
 def _settle_waits(run: Run, commit: Commit) -> dict[str, str]:

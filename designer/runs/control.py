@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from designer.common.database import write_transaction
+from designer.common.database import shared_write, write_transaction
 from designer.common.errors import Conflict, Refusal
 from designer.common.jsontext import Json, Unwritable, storable_text
 from designer.common.statements import insert_rows
@@ -45,10 +45,11 @@ def prepare(workflow_id: UUID, version_id: UUID, input: Json, **columns: Any) ->
 def launch(prepared: Sequence[tuple[Run, Payload]]) -> None:
     """Store and queue runs of one workflow and window. Keep bulk work to a few hundred a call."""
     first = prepared[0][0]
-    with write_transaction():
-        limited = windows.of_workflow(first.workflow_id)
+    limited, own_window = windows.of_workflow(first.workflow_id), first.window
+
+    def insert() -> None:
         # A workflow's own limit takes the place of a batch's window. Items stay in theirs.
-        window = limited if first.scope is None and windows.size_of(limited) else first.window
+        window = limited if first.scope is None and windows.size_of(limited) else own_window
         for run, payload in prepared:
             run.window = window
             vars(run).update(transitions.queued_fields(window))
@@ -57,6 +58,8 @@ def launch(prepared: Sequence[tuple[Run, Payload]]) -> None:
         insert_rows([run for run, _ in prepared])
         for run, _ in prepared[:1] if window else prepared:
             transitions.became_queued(run)
+
+    shared_write(insert)
 
 
 def start(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from typing import Any, cast
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from designer.common.database import write_transaction
+from designer.common.database import shared_write, write_transaction
 from designer.common.statements import FromNow, Prepared, update_row
 from designer.runs import control, transitions, waits
 from designer.runs.models import Checkpoint, Run, RunStatus
@@ -40,7 +41,7 @@ def renewed_fields() -> dict[str, Any]:
 
 
 def take(run_id: UUID, *, alone: bool = False) -> Lease | Refused:
-    taken = _take(run_id, alone)
+    taken = shared_write(partial(_take, run_id, alone))
     if not isinstance(taken, Run):
         return taken
     fail(taken, KILLS_ITS_WORKER)
@@ -67,22 +68,19 @@ def _checkpoints(run_id: UUID) -> QuerySet[Checkpoint, str]:
 
 def _take(run_id: UUID, alone: bool) -> Lease | Refused | Run:
     """Gives the run itself when it has used up its strikes."""
-    with write_transaction():
-        run = next(iter(_locked_with_work(run_id)), None)
-        if run is None or (run.lease_until is not None and run.lease_until > run.now):
-            return Refused.NO_WORK
-        strikes = run.strikes + (run.lease_until is not None)
-        if strikes > STRIKES_BEFORE_SOLITUDE:
-            return cast(Run, run)
-        if strikes == STRIKES_BEFORE_SOLITUDE and not alone:
-            return Refused.NEEDS_SOLITUDE
-        run.fence, run.status = run.fence + 1, RunStatus.RUNNING
-        update_row(
-            Run, {"id": run_id}, {"status": run.status, "fence": run.fence, "strikes": strikes, **renewed_fields()}
-        )
-        if not run.last_seq:
-            return Lease(run, [], {})
-        return Lease(run, _checkpoints(run_id), waits.answers_for(run_id))
+    run = next(iter(_locked_with_work(run_id)), None)
+    if run is None or (run.lease_until is not None and run.lease_until > run.now):
+        return Refused.NO_WORK
+    strikes = run.strikes + (run.lease_until is not None)
+    if strikes > STRIKES_BEFORE_SOLITUDE:
+        return cast(Run, run)
+    if strikes == STRIKES_BEFORE_SOLITUDE and not alone:
+        return Refused.NEEDS_SOLITUDE
+    run.fence, run.status = run.fence + 1, RunStatus.RUNNING
+    update_row(Run, {"id": run_id}, {"status": run.status, "fence": run.fence, "strikes": strikes, **renewed_fields()})
+    if not run.last_seq:
+        return Lease(run, [], {})
+    return Lease(run, _checkpoints(run_id), waits.answers_for(run_id))
 
 
 def still_held(fences: Mapping[UUID, int]) -> set[UUID]:
