@@ -75,7 +75,8 @@ class Prepared(Generic[RowT]):
     def _compiled(self) -> tuple[str, Sequence[Any], Hydrate]:
         queryset = self._build(*map(_Slot, range(len(inspect.signature(self._build).parameters))))
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return *compiler.as_sql(), hydrator(queryset, compiler)
+        sql, parameters = compiler.as_sql()
+        return sql, parameters, hydrator(queryset, compiler)
 
 
 def _cursor() -> Any:

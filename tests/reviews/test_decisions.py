@@ -25,6 +25,17 @@ def test_of_two_simultaneous_decisions_one_wins_and_the_other_is_told_who(stepwe
         assert stepwell.designer.settle(run)["outputs"] == [f"{winner} {outcome}"]
 
 
+def test_a_decision_can_wait_for_its_run_but_only_for_those_who_may_read_runs(stepwell):
+    graph = document("start > check:approve > add > done", check=node("review"), add=setting(n="{{ input.n + 1 }}"))
+    run = stepwell.designer.run(graph, {"n": 0})
+    (review,) = stepwell.reviewer.reviews(run)
+    path, body = f"/api/reviews/{review['id']}/decisions/", {"outcome": "approve", "data": {"n": 4}}
+    assert "may not read runs" in stepwell.reviewer.expect(403, "POST", f"{path}?wait=50", body)["detail"]
+    assert "wait" in stepwell.designer.expect(400, "POST", f"{path}?wait=soon", body)["fields"]
+    decided = stepwell.designer.expect(201, "POST", f"{path}?wait=50", body)
+    assert (decided["outcome"], decided["run"]["id"], decided["run"]["outputs"]) == ("approve", run["id"], [{"n": 5}])
+
+
 def test_parallel_reviews_answered_together_fire_their_join_once(stepwell):
     paths = "start > a:approve > meet > done; start > b:approve > meet"
     workflow = stepwell.designer.publish(document(paths, a=node("review"), b=node("review"), meet=node("join")))

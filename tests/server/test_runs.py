@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from designer.common import live
 from tests.support.client import events_until
+from tests.support.deployments import SingleProcess
 from tests.support.documents import approval, document, node, setting, switch, through
 from tests.support.processes import eventually
 from tests.support.remote import reply
@@ -90,6 +92,25 @@ def test_held_replies_outnumber_the_request_threads(stepwell, remote):
         assert stepwell.designer.start(workflow, wait=0.1)["status"] in ("queued", "running")
         gate.set()
         assert {each.result()["status"] for each in replies} == {"succeeded"}
+
+
+def test_a_full_worker_starts_more_runs_as_it_finishes_others(tmp_path, remote):
+    gate = remote.hold("/slow")
+    with SingleProcess(tmp_path, STEPWELL_WORKER_THREADS="2") as server:
+        workflow = server.designer.publish(through(node("http", url=f"{remote.url}/slow")))
+        runs = [server.designer.start(workflow, wait=0) for _ in range(9)]
+        eventually(lambda: len(remote.calls) >= 2)
+        assert server.designer.start(workflow, wait=0.3)["status"] == "queued"
+        assert len(remote.calls) == 2
+        gate.set()
+        assert [server.designer.settle(run)["status"] for run in runs] == ["succeeded"] * 9
+
+
+def test_a_held_reply_learns_of_a_hint_that_came_before_it_listened():
+    asked_at = time.monotonic()
+    assert live.silent_since("run.quick", asked_at)
+    live.publish("run.quick", {})
+    assert not live.silent_since("run.quick", asked_at)
 
 
 def test_cancel_stops_the_work_closes_reviews_and_marks_the_call_unknown(stepwell, remote):

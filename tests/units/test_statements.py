@@ -3,11 +3,14 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import Model
 from django.db.models.functions import Now
 
 from designer.accounts.models import User
 from designer.common.statements import FromNow, Prepared, insert_rows, update_row
+from designer.workflows import drafts
 from designer.workflows.models import Workflow
+from tests.support.documents import approval
 
 pytestmark = pytest.mark.django_db
 
@@ -28,3 +31,29 @@ def test_they_agree_with_the_orm():
     assert second.document is None
     assert timedelta(seconds=60) < second.updated_at - second.now <= timedelta(seconds=90)
     assert named(rows[0].id, rows[1].name) == []
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda rows: rows.select_related("published", "owner").defer("document", "owner__password"),
+        lambda rows: rows.values_list("archived_at", "document", "id", "owner__is_active"),
+        lambda rows: rows.values_list("created_at", flat=True),
+    ],
+)
+def test_prepared_rows_are_the_ones_that_the_orm_gives(shape):
+    user = User.objects.create(username="designer")
+    drafts.create(approval(), user)
+    drafts.publish(drafts.create(approval(), user), user)
+
+    def owned_by(id):
+        return shape(Workflow.objects.filter(owner=id).order_by("created_at"))
+
+    def contents(row):
+        if not isinstance(row, Model):
+            return row
+        related = {name: contents(value) for name, value in row._state.fields_cache.items()}
+        return type(row), {**vars(row), "_state": (row._state.adding, row._state.db, related)}
+
+    assert list(map(contents, Prepared(owned_by)(user.pk))) == list(map(contents, owned_by(user.pk)))
+    assert len(owned_by(user.pk)) == 2

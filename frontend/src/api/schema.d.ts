@@ -1837,6 +1837,27 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        DecisionReply: {
+            readonly id: number;
+            /** Format: uuid */
+            readonly review: string;
+            user: components["schemas"]["Person"];
+            readonly outcome: string;
+            readonly comment: string;
+            changes: components["schemas"]["Change"][];
+            /** @description To the review's extra fields. */
+            answers: {
+                [key: string]: unknown;
+            };
+            readonly revision: number;
+            /** @default true */
+            readonly counts: boolean;
+            readonly in_bulk: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** @description With `wait`: the run, once it has ended or waits again. */
+            run?: components["schemas"]["Run"];
+        };
         Difference: {
             /**
              * @description * `added` - added
@@ -4985,7 +5006,10 @@ export interface operations {
     };
     reviews_decisions_create: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Seconds to hold the reply until the run ends or waits. */
+                wait?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -5003,7 +5027,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Decision"];
+                    "application/json": components["schemas"]["DecisionReply"];
                 };
             };
             400: {
