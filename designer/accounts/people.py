@@ -1,6 +1,6 @@
 """Changes to users and groups. Each is audited, and tells the other parts whose access it changed."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth.models import Group
@@ -43,9 +43,9 @@ def change(user_id: int, by: User | None, **given: Any) -> User:
             if len(admins) == 1:
                 raise Conflict(f"{user.username} is the only admin. Make someone else an admin first.")
             Invitation.objects.filter(invited_by=user).delete()  # or they could let themselves back in
-        regrouped = groups is not None and _set_groups(user, groups, by)
-        if regrouped or changes.keys() & {"role", "is_active"}:
-            access_changed.send(User, user=user)
+        left_a_group = groups is not None and _set_groups(user, groups, by)
+        if left_a_group or changes.keys() & {"role", "is_active"}:
+            access_changed.send(User, users=[user])
     return user
 
 
@@ -58,22 +58,25 @@ def _describe(user: User, field: str, value: Any) -> tuple[str, str]:
 
 
 def _set_groups(user: User, groups: Collection[Group], by: User | None) -> bool:
+    """Whether they left any."""
     before, after = set(user.groups.all()), set(groups)
     for group in after - before:
-        _join(user, group, by)
+        _join([user], group, by)
     for group in before - after:
-        _leave(user, group, by)
-    return before != after
+        _leave([user], group, by)
+    return not before <= after
 
 
-def _join(user: User, group: Group, by: User | None) -> None:
-    user.groups.add(group)
-    audit.record(by, "group.joined", group.pk, f"Added {user.username} to the group {group.name}.")
+def _join(users: Collection[User], group: Group, by: User | None) -> None:
+    group.user_set.add(*users)
+    added = [(group.pk, f"Added {user.username} to the group {group.name}.") for user in users]
+    audit.record_all(by, "group.joined", added)
 
 
-def _leave(user: User, group: Group, by: User | None) -> None:
-    user.groups.remove(group)
-    audit.record(by, "group.left", group.pk, f"Removed {user.username} from the group {group.name}.")
+def _leave(users: Collection[User], group: Group, by: User | None) -> None:
+    group.user_set.remove(*users)
+    removed = [(group.pk, f"Removed {user.username} from the group {group.name}.") for user in users]
+    audit.record_all(by, "group.left", removed)
 
 
 def create_group(name: str, members: Collection[User], by: User) -> Group:
@@ -93,26 +96,18 @@ def set_members(group_id: int, members: Collection[User], by: User) -> Group:
     with write_transaction():
         group = get_object_or_404(Group.objects.select_for_update(no_key=True), pk=group_id)
         before, after = set(User.objects.filter(groups=group)), set(members)
-        for user in after - before:
-            _join(user, group, by)
-        for user in before - after:
-            _leave(user, group, by)
-        _announce(before ^ after)
+        _join(after - before, group, by)
+        if leaving := before - after:
+            _leave(leaving, group, by)
+            access_changed.send(User, users=leaving)
     return group
 
 
 def delete_group(group_id: int, by: User) -> None:
     with write_transaction():
         group = get_object_or_404(Group.objects.select_for_update(), pk=group_id)
-        members = list(User.objects.filter(groups=group))
         try:
             group.delete()
         except ProtectedError as error:
             raise Conflict(f"Reviews are assigned to {group.name}, so it cannot be deleted.") from error
         audit.record(by, "group.deleted", group_id, f"Deleted the group {group.name}.")
-        _announce(members)
-
-
-def _announce(users: Iterable[User]) -> None:
-    for user in sorted(users, key=lambda each: each.pk):
-        access_changed.send(User, user=user)

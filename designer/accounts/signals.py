@@ -1,4 +1,4 @@
 from django.dispatch import Signal
 
-# Sent with `user`, inside the transaction that deactivates them or changes their role or groups.
+# Sent with `users`, inside the transaction that deactivates them, changes their role or takes them out of a group.
 access_changed = Signal()

@@ -1,14 +1,12 @@
 """What people do with a review short of deciding it."""
 
-from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from designer.accounts import audit
 from designer.accounts.models import User
-from designer.accounts.reviewers import find_groups, find_people, reviewers
+from designer.accounts.reviewers import find_groups, find_people
 from designer.common.database import write_transaction
 from designer.common.errors import Forbidden, InvalidFields, Refusal
 from designer.reviews import notices
@@ -16,19 +14,13 @@ from designer.reviews.assignments import (
     Assignment,
     assigned_to,
     manages,
-    members,
     require_enough_people,
     visible_to,
 )
 from designer.reviews.changes import note
-from designer.reviews.models import ANYONE, Action, Activity, Review, ReviewStatus
+from designer.reviews.models import Action, Activity, Review
+from designer.reviews.staffing import lock_reviewers
 from designer.reviews.standing import locked, refuse, why_closed, why_not_theirs, why_taken
-
-
-def _lock_person(user: User) -> bool:
-    """Whether they can still review. A claim and a loss of access both take this lock, so neither misses the other."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
-    return reviewers().filter(pk=user.pk).exists()
 
 
 def _set_claim(review: Review, user: User | None) -> None:
@@ -38,7 +30,7 @@ def _set_claim(review: Review, user: User | None) -> None:
 def claim(review_id: UUID, user: User, take_over: bool = False) -> None:
     with locked(review_id, user) as (_, review):
         refuse(why_closed(review) or why_not_theirs(review, user) or (None if take_over else why_taken(review, user)))
-        if not (_lock_person(user) and Review.objects.filter(assigned_to(user), pk=review_id).exists()):
+        if not (lock_reviewers([user]) and Review.objects.filter(assigned_to(user), pk=review_id).exists()):
             raise Forbidden("This review is no longer yours to decide.")
         if review.claimed_by_id != user.pk:
             _set_claim(review, user)
@@ -97,25 +89,3 @@ def mark_seen(review_id: UUID, user: User, revision: int) -> None:
     with write_transaction():
         sighting = Activity(review=review, user=user, action=Action.SEEN, revision=revision)
         Activity.objects.bulk_create([sighting], ignore_conflicts=True)
-
-
-def on_access_changed(user: User, **_: Any) -> None:
-    """Give back the claims that they can no longer honour, and report the reviews that now lack people."""
-    with write_transaction():
-        still_reviews = _lock_person(user)
-        open_reviews = Review.objects.filter(status=ReviewStatus.OPEN, tester=None)
-        claimed = open_reviews.filter(claimed_by=user).only("pk")
-        for review in claimed.exclude(assigned_to(user)) if still_reviews else claimed:
-            if Review.objects.filter(pk=review.pk, claimed_by=user).update(claimed_by=None):
-                note(review, None, Action.RELEASED, f"{user.get_full_name()} can no longer decide it.")
-        _report_stranded(open_reviews.exclude(assignment=ANYONE))
-
-
-def _report_stranded(open_reviews: QuerySet[Review]) -> None:
-    for key, quorum, barred in open_reviews.values_list("assignment", "quorum", "barred").distinct():
-        if members(key).exclude(pk=barred or 0).count() >= quorum:
-            continue
-        stranded = open_reviews.filter(assignment=key, quorum=quorum, barred=barred)
-        for review in stranded.exclude(activities__action=Action.STRANDED).select_related("run").only("run"):
-            note(review, None, Action.STRANDED, "Too few of its assignees can still review. It needs reassigning.")
-            notices.post(notices.STRANDED, review.run, [review])

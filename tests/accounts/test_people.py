@@ -137,3 +137,24 @@ def test_the_audit_log_filters_and_takes_search_text_literally(stepwell):
     assert actions("") == ["token.created", "user.created"]
     assert actions("&action=token") == actions("&search=%25") == ["token.created"]
     assert actions("&until=2000-01-01T00:00Z") == []
+
+
+_QUERIES_TO_JOIN_AND_LEAVE = """
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from designer.accounts import people
+from designer.accounts.models import User
+result = []
+with transaction.atomic():
+    for count in (2, 20):
+        members = User.objects.bulk_create(User(username=f"{count}-{n}", role="reviewer") for n in range(count))
+        with CaptureQueriesContext(connection) as queries:
+            people.set_members(people.create_group(f"Of {count}", members, None).pk, [], None)
+        result.append(len(queries))
+    transaction.set_rollback(True)
+"""
+
+
+def test_many_people_join_and_leave_a_group_in_as_many_queries_as_few(single):
+    few, many = single.python(_QUERIES_TO_JOIN_AND_LEAVE)
+    assert few == many

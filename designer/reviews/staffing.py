@@ -1,0 +1,49 @@
+"""What becomes of open reviews when people lose their role, their account or a group."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import QuerySet
+
+from designer.accounts.models import User
+from designer.accounts.reviewers import reviewers
+from designer.common.database import write_transaction
+from designer.reviews import notices
+from designer.reviews.assignments import assigned_to, members
+from designer.reviews.changes import note, note_all
+from designer.reviews.models import ANYONE, Action, Review, ReviewStatus
+
+
+def lock_reviewers(users: Collection[User]) -> set[User]:
+    """Those who can still review. A claim and a loss of access both take this lock, so neither misses the other."""
+    ids = [user.pk for user in users]
+    list(User.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk").values_list("pk"))
+    return set(reviewers().filter(pk__in=ids))
+
+
+def on_access_changed(users: Collection[User], **_: Any) -> None:
+    with write_transaction():
+        open_reviews = Review.objects.filter(status=ReviewStatus.OPEN, tester=None)
+        _release_claims(open_reviews, users)
+        _report_stranded(open_reviews.exclude(assignment=ANYONE))
+
+
+def _release_claims(open_reviews: QuerySet[Review], users: Collection[User]) -> None:
+    still_reviewing = lock_reviewers(users)
+    for user in User.objects.filter(pk__in=open_reviews.filter(claimed_by__in=users).values("claimed_by")):
+        claimed = open_reviews.filter(claimed_by=user).only("pk")
+        for review in claimed.exclude(assigned_to(user)) if user in still_reviewing else claimed:
+            if Review.objects.filter(pk=review.pk, claimed_by=user).update(claimed_by=None):
+                note(review, None, Action.RELEASED, f"{user.get_full_name()} can no longer decide it.")
+
+
+def _report_stranded(open_reviews: QuerySet[Review]) -> None:
+    for key, quorum, barred in open_reviews.values_list("assignment", "quorum", "barred").distinct():
+        if members(key).exclude(pk=barred or 0).count() >= quorum:
+            continue
+        stranded = open_reviews.filter(assignment=key, quorum=quorum, barred=barred)
+        reviews = list(stranded.exclude(activities__action=Action.STRANDED).select_related("run").only("run"))
+        text = "Too few of its assignees can still review. It needs reassigning."
+        note_all([review.pk for review in reviews], None, Action.STRANDED, text)
+        for review in reviews:
+            notices.post(notices.STRANDED, review.run, [review])
