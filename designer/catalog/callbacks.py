@@ -59,5 +59,6 @@ class CallbackWaits(WaitHandler):
             _deliver(run, state)
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
-        for state in CallbackState.objects.filter(run=run, wait_id__in=wait_ids):
-            _deliver(run, state)
+        runs = Wait.objects.filter(pk__in=wait_ids).values("run")
+        for state in CallbackState.objects.filter(run__in=runs, wait_id__in=wait_ids, received_at__isnull=False):
+            _deliver(transitions.lock_run(state.run_id), state)

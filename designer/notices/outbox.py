@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from designer.accounts.models import User
 from designer.common.database import write_transaction
-from designer.common.statements import insert_rows
+from designer.common.statements import Prepared, insert_rows
 from designer.notices import kinds
 from designer.notices.digests import digest_of
 from designer.notices.kinds import Item, Kind
@@ -28,11 +28,16 @@ _BURSTS_PER_ROUND = 20
 _CHUNK = 2000
 
 
+@Prepared
+def _origin(root_id: UUID) -> QuerySet[Run]:
+    return Run.objects.only("workflow", "source_id", "trigger").filter(id=root_id)
+
+
 def post(kind: Kind, run: Run, subject_ids: Sequence[UUID]) -> None:
     """Call it inside the transaction that makes the change. A test tells nobody."""
     if run.is_test or not subject_ids:
         return
-    root = run if run.root_id is None else Run.objects.only("workflow", "source_id", "trigger").get(pk=run.root_id)
+    root = run if run.root_id is None else _origin.one(run.root_id)
     source_id = root.source_id if root.trigger == "batch" else run.root_id
     shared = {"kind": kind.name, "workflow_id": root.workflow_id, "source_id": source_id}
     insert_rows([Notice(subject_id=id, **shared) for id in subject_ids])

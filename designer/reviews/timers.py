@@ -6,6 +6,7 @@ from django.contrib.auth.models import Group
 
 from designer.common.database import after_commit
 from designer.common.jsontext import Json
+from designer.common.statements import update_row
 from designer.nodes.review_request import TIMEOUT, ReviewRequest
 from designer.reviews import notices
 from designer.reviews.assignments import Assignment
@@ -31,10 +32,14 @@ def start(review: Review, request: ReviewRequest) -> None:
 
 
 def postpone(review: Review, by: timedelta) -> None:
+    if _soonest(review) is None:
+        return
     for name in _TIMES:
         if (moment := getattr(review, name)) is not None:
             setattr(review, name, moment + by)
     review.rank()
+    update_row(Review, {"id": review.pk}, {name: getattr(review, name) for name in COLUMNS})
+    schedule(review)
 
 
 def _soonest(review: Review) -> datetime | None:
@@ -43,7 +48,7 @@ def _soonest(review: Review) -> datetime | None:
 
 def schedule(review: Review) -> None:
     if (soonest := _soonest(review)) is not None:
-        Wait.objects.filter(pk=review.pk).update(due_at=soonest)
+        update_row(Wait, {"id": review.pk}, {"due_at": soonest})
         after_commit(waits.sweep_wanted.set)
 
 

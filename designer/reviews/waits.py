@@ -13,8 +13,8 @@ from designer.common.statements import insert_rows
 from designer.nodes.review_request import Outcome, ReviewRequest
 from designer.reviews import notices, timers
 from designer.reviews.assignments import Assignment, require_enough_people
-from designer.reviews.changes import announce_reviews, note
-from designer.reviews.models import Action, Activity, Review, ReviewStatus
+from designer.reviews.changes import announce_reviews, note, note_all
+from designer.reviews.models import Action, Review, ReviewStatus
 from designer.reviews.search import search_text
 from designer.runs import waits
 from designer.runs.models import Run, RunStatus, Wait
@@ -81,8 +81,7 @@ def _give_to_tester(review: Review, run: Run) -> None:
 
 def _close(ids: Sequence[UUID], reason: ReviewStatus, text: str) -> None:
     Review.objects.filter(pk__in=ids).update(status=reason, closed_at=timezone.now(), claimed_by=None)
-    Activity.objects.bulk_create(Activity(review_id=id, action=Action.CLOSED, text=text) for id in ids)
-    announce_reviews()
+    note_all(ids, None, Action.CLOSED, text)
 
 
 class ReviewWaits(WaitHandler):
@@ -121,12 +120,11 @@ class ReviewWaits(WaitHandler):
         _close(wait_ids, ReviewStatus.WITHDRAWN, "The run went on without an answer.")
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
-        reviews = list(Review.objects.filter(pk__in=wait_ids).defer("data", "facts", "instructions"))
+        closed = Review.objects.filter(pk__in=wait_ids)
+        reviews = list(closed.only("created_at", "closed_at", "priority", *timers.COLUMNS))
+        closed.update(status=ReviewStatus.OPEN, closed_at=None)
         for review in reviews:
             # Nobody could answer while it was closed, so that time does not count against them.
             timers.postpone(review, timezone.now() - review.closed_at if review.closed_at else timedelta())
-            review.status, review.closed_at = ReviewStatus.OPEN, None
-            review.save(update_fields=["status", "closed_at", *timers.COLUMNS])
-            note(review, None, Action.REOPENED, "The run was retried.")
-            timers.schedule(review)
+        note_all(wait_ids, None, Action.REOPENED, "The run was retried.")
         notices.post(notices.WAITING, run, reviews)

@@ -11,11 +11,12 @@ from designer.common import jsontext
 from designer.common.database import after_commit, write_transaction
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
+from designer.common.statements import Prepared, update_row
 from designer.nodes import payload as payloads
 from designer.nodes.messages import Visit, decode_ancestry, encode_ancestry
 from designer.nodes.payload import Payload
 from designer.nodes.waits import ChildRunsRequest
-from designer.runs import control, events, transitions, values, waits, windows
+from designer.runs import control, events, relatives, transitions, values, waits, windows
 from designer.runs.models import PARKED, UNFINISHED, ChildGroup, Run, RunStatus, Wait
 from designer.runs.waits import NewWait, WaitHandler
 
@@ -28,39 +29,50 @@ def _children(group: ChildGroup) -> QuerySet[Run]:
     return Run.objects.filter(group=group)
 
 
-def _locked(children: QuerySet[Run]) -> list[Run]:
-    return list(children.select_for_update(no_key=True).defer("input_ref").order_by("position"))
+def _locked_children(groups: list[ChildGroup], *statuses: RunStatus) -> list[Run]:
+    children = Run.objects.filter(group__in=groups, status__in=statuses)
+    return list(children.select_for_update(no_key=True).defer("input_ref").order_by("group", "position"))
 
 
 def _window(group_id: int) -> str:
     return f"items:{group_id}"
 
 
-def _finish(parent: Run, group: ChildGroup, answer: Json) -> None:
-    """Answer the parent's wait first, so that the children stopped here do not try to."""
-    if waits.answer(parent, group.wait_id, answer):
-        _stop_children(group, RunStatus.FAILED if "error" in answer else RunStatus.CANCELLED)
-
-
-def _stop_children(group: ChildGroup, status: RunStatus) -> None:
-    ChildGroup.objects.filter(pk=group.pk).update(is_active=False)
-    for child in _locked(_children(group).filter(status__in=UNFINISHED)):
-        control.stop(child, status, _WITH_PARENT if status == RunStatus.FAILED else None, admit=False)
-    windows.set_size(_window(group.pk), None)
-
-
-def _go_on(parent: Run, group: ChildGroup) -> None:
-    group.is_active = True
-    group.save(update_fields=["is_active", "wait"])
-    revived = _locked(_children(group).filter(status=RunStatus.FAILED))
+def _activate(group: ChildGroup) -> None:
+    update_row(ChildGroup, {"id": group.pk}, {"is_active": True, "wait": group.wait_id})
     if group.called_workflow is None:
         windows.set_size(_window(group.pk), group.concurrency)
-    for child in revived:
-        control.revive(child)
-    _create_more(parent, group)
-    if (cancelled := _children(group).filter(status=RunStatus.CANCELLED).first()) and group.stop_on_failure:
-        _finish(parent, group, {"error": _failure(group, cancelled)})
-    _finish_if_done(parent, group)
+
+
+def _close(groups: list[ChildGroup], unfinished: list[Run], status: RunStatus) -> None:
+    for group in groups:  # first, so that the children stopped here do not try to answer their parent
+        update_row(ChildGroup, {"id": group.pk}, {"is_active": False})
+    relatives.stop_all(unfinished, status, _WITH_PARENT if status == RunStatus.FAILED else None)
+    for group in groups:
+        if group.called_workflow is None:
+            windows.set_size(_window(group.pk), None)
+
+
+def _fail(parent: Run, group: ChildGroup, error: str) -> None:
+    if waits.answer(parent, group.wait_id, {"error": error}):
+        _close([group], _locked_children([group], *UNFINISHED), RunStatus.FAILED)
+
+
+def _go_on(groups: list[ChildGroup]) -> None:
+    """After a retry, or in another attempt at a visit. Their parents' rows are locked."""
+    failed = _locked_children(groups, RunStatus.FAILED)
+    for group in groups:
+        _activate(group)
+    relatives.revive_all(failed)
+    revived = {child.group_id for child in failed}
+    for group in groups:
+        if group.total == 1 and group.pk in revived:
+            continue
+        parent = transitions.lock_run(group.parent_id)
+        _create_more(parent, group)
+        if group.stop_on_failure and (cancelled := _children(group).filter(status=RunStatus.CANCELLED).first()):
+            _fail(parent, group, _failure(group, cancelled))
+        _finish_if_done(group)
 
 
 def _create_more(parent: Run, group: ChildGroup) -> None:
@@ -88,11 +100,11 @@ def _create_more(parent: Run, group: ChildGroup) -> None:
             version_id = UUID(parent.called_versions[str(group.called_workflow)])
             prepared = [control.prepare(group.called_workflow, version_id, inputs[0], **shared)]
     except Refusal as refusal:
-        _finish(parent, group, {"error": f"The child run could not start. {refusal}"})
+        _fail(parent, group, f"The child run could not start. {refusal}")
         return
     control.launch(prepared)
     group.created = positions.stop
-    group.save(update_fields=["created"])
+    update_row(ChildGroup, {"id": group.pk}, {"created": group.created})
     if group.created < group.total:
         after_commit(waits.sweep_wanted.set)
 
@@ -121,25 +133,37 @@ def _failure(group: ChildGroup, child: Run) -> str:
     return f"{which} was cancelled." if child.error is None else f"{which} failed. {child.error}"
 
 
+@Prepared
+def _active_group(group_id: int) -> QuerySet[ChildGroup]:
+    return ChildGroup.objects.filter(id=group_id, is_active=True).defer("context", "inputs_ref")
+
+
+@Prepared
+def _any_unfinished(group_id: int) -> QuerySet[Run, str]:
+    return Run.objects.filter(group_id=group_id, status__in=UNFINISHED).values_list("status", flat=True)[:1]
+
+
+@Prepared
+def _outcomes(group_id: int) -> QuerySet[Run, tuple[UUID, str, str | None]]:
+    return Run.objects.filter(group_id=group_id).order_by("position").values_list("id", "status", "error")
+
+
 def child_ended(child: Run) -> None:
     """The parent's row is locked: see `lock_to_end`."""
-    group = child.group_id and ChildGroup.objects.filter(pk=child.group_id, is_active=True).defer("context").first()
-    if not group:
-        return
-    if child.status != RunStatus.SUCCEEDED and group.stop_on_failure:
-        _finish(transitions.lock_run(group.parent_id), group, {"error": _failure(group, child)})
-    else:
-        _finish_if_done(None, group)
+    for group in _active_group(child.group_id) if child.group_id else ():
+        if child.status != RunStatus.SUCCEEDED and group.stop_on_failure:
+            _fail(transitions.lock_run(group.parent_id), group, _failure(group, child))
+        else:
+            _finish_if_done(group)
 
 
-def _finish_if_done(parent: Run | None, group: ChildGroup) -> None:
-    if group.created < group.total or _children(group).filter(status__in=UNFINISHED).exists():
+def _finish_if_done(group: ChildGroup) -> None:
+    if group.created < group.total or _any_unfinished(group.pk):
         return
-    parent = parent or transitions.lock_run(group.parent_id)
-    outputs = events.output_payloads(_children(group))
+    parent, outputs = transitions.lock_run(group.parent_id), events.output_payloads(_children(group))
     everything = [payload for own in outputs.values() for payload in own]
     if sum(payload.size for payload in everything) > payloads.MAX_BYTES:
-        _finish(parent, group, {"error": f"The outputs together are larger than {payloads.MAX_BYTES // 10**6} MB."})
+        _fail(parent, group, f"The outputs together are larger than {payloads.MAX_BYTES // 10**6} MB.")
         return
     values.load(parent.family_id, everything)
     results = [
@@ -148,12 +172,17 @@ def _finish_if_done(parent: Run | None, group: ChildGroup) -> None:
             "error": "Cancelled." if status == RunStatus.CANCELLED else error,
             "outputs": [payload.value for payload in outputs.get(id, ())],
         }
-        for id, status, error in _children(group).order_by("position").values_list("pk", "status", "error")
+        for id, status, error in _outcomes(group.pk)
     ]
     try:
-        _finish(parent, group, {"results": results})
+        if waits.answer(parent, group.wait_id, {"results": results}):
+            _close([group], [], RunStatus.SUCCEEDED)
     except jsontext.Unwritable as error:
-        _finish(parent, group, {"error": str(error)})
+        _fail(parent, group, str(error))
+
+
+def _groups_waiting(wait_ids: Sequence[UUID]) -> list[ChildGroup]:
+    return list(ChildGroup.objects.filter(wait__in=wait_ids).defer("context", "inputs_ref"))
 
 
 class ChildWaits(WaitHandler):
@@ -163,7 +192,7 @@ class ChildWaits(WaitHandler):
             values.store(run.family_id, [request.inputs])
             context = {"ancestry": encode_ancestry(request.ancestry), "variables": request.variables}
             # Another attempt at the same visit keeps the children that succeeded.
-            group, _ = ChildGroup.objects.get_or_create(
+            group, is_new = ChildGroup.objects.get_or_create(
                 parent=run,
                 visit=visit,
                 digest=request.digest(phase),
@@ -179,18 +208,21 @@ class ChildWaits(WaitHandler):
                 },
             )
             group.wait_id = wait_id
-            _go_on(run, group)
+            if is_new:
+                _activate(group)
+                _create_more(run, group)
+            else:
+                _go_on([group])
 
     def due(self, run: Run, wait: Wait) -> None:
-        _finish(run, ChildGroup.objects.get(wait=wait), {"error": "It did not finish within its timeout."})
+        _fail(run, ChildGroup.objects.get(wait=wait), "It did not finish within its timeout.")
 
     def closed(self, run: Run, wait_ids: Sequence[UUID], status: RunStatus) -> None:
-        for group in ChildGroup.objects.filter(wait__in=wait_ids):
-            _stop_children(group, status)
+        groups = _groups_waiting(wait_ids)
+        _close(groups, _locked_children(groups, *UNFINISHED), status)
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
-        for group in ChildGroup.objects.filter(wait__in=wait_ids):
-            _go_on(run, group)
+        _go_on(_groups_waiting(wait_ids))
 
 
 @lru_cache(maxsize=32)
