@@ -1,6 +1,6 @@
-"""Turn Jinja's syntax tree into closures. A construct with no method here is not in the language."""
+"""Turn the expressions in Jinja's syntax tree into closures. A construct with no method here is not in the language."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from jinja2 import nodes
@@ -21,8 +21,6 @@ from designer.expressions.values import (
 )
 
 Evaluate = Callable[[Scope], Any]
-# Gives pieces of text, each with whether it is a value (True) or the template's own text.
-Write = Callable[[Scope], Iterator[tuple[Any, bool]]]
 
 ROOT_NAMES = ("input", "nodes", "vars", "run")
 _MAX_RANGE = 100_000
@@ -48,14 +46,14 @@ class Compiler:
         self.references: set[str] = set()
         self.roots: set[str] = set()
         self.loops = False
-        self._locals: list[str] = []
+        self.locals: list[str] = []  # the variables of the loops around
 
     def expression(self, node: nodes.Node) -> Evaluate:
         if isinstance(node, nodes.BinExpr) and not isinstance(node, nodes.And | nodes.Or):
             return self._arithmetic(node)
         build: Callable[[Any], Evaluate] | None = getattr(self, f"_{type(node).__name__.lower()}", None)
         if build is None or not isinstance(node, nodes.Expr):
-            raise _unsupported(node)
+            raise unsupported(node)
         return build(node)
 
     def condition(self, node: nodes.Node) -> Callable[[Scope], bool]:
@@ -68,7 +66,7 @@ class Compiler:
 
     def _name(self, node: nodes.Name) -> Evaluate:
         name = node.name
-        if name not in self._locals:
+        if name not in self.locals:
             if name == "null":
                 return lambda scope: None
             if name == "nodes":
@@ -84,7 +82,7 @@ class Compiler:
         return self._key(node.node, node.attr)
 
     def _key(self, parent: nodes.Node, key: Any) -> Evaluate:
-        if isinstance(parent, nodes.Name) and parent.name == "nodes" and "nodes" not in self._locals:
+        if isinstance(parent, nodes.Name) and parent.name == "nodes" and "nodes" not in self.locals:
             return self._node_reference(str(key))
         container, label = self.expression(parent), written(parent)
         return lambda scope: look_up(container(scope), key, label)
@@ -273,64 +271,7 @@ class Compiler:
 
         return count
 
-    def block(self, body: list[nodes.Node]) -> Write:
-        statements = [self._statement(node) for node in body]
-        return lambda scope: (piece for statement in statements for piece in statement(scope))
 
-    def _statement(self, node: nodes.Node) -> Write:
-        if isinstance(node, nodes.If):
-            return self._branches(node)
-        if isinstance(node, nodes.For) and not node.recursive:
-            return self._loop(node)
-        if not isinstance(node, nodes.Output):
-            raise _unsupported(node)
-        parts = [part.data if isinstance(part, nodes.TemplateData) else self.expression(part) for part in node.nodes]
-        return lambda scope: ((part, False) if isinstance(part, str) else (part(scope), True) for part in parts)
-
-    def _branches(self, node: nodes.If) -> Write:
-        branches = [(self.condition(branch.test), self.block(branch.body)) for branch in (node, *node.elif_)]
-        otherwise = self.block(node.else_)
-        return lambda scope: next((body for test, body in branches if test(scope)), otherwise)(scope)
-
-    def _loop(self, node: nodes.For) -> Write:
-        self.loops = True
-        unpacks = isinstance(node.target, nodes.Tuple)
-        targets: list[Any] = node.target.items if isinstance(node.target, nodes.Tuple) else [node.target]
-        if not all(isinstance(target, nodes.Name) and target.name not in ROOT_NAMES for target in targets):
-            raise ExpressionError(f"A loop's variables must be plain names other than {', '.join(ROOT_NAMES)}.")
-        names = [target.name for target in targets]
-        source, label, when_empty = self.expression(node.iter), written(node.iter), self.block(node.else_)
-        outer = self._locals
-        self._locals = [*outer, *names]
-        keep = self.condition(node.test) if node.test else None
-        self._locals.append("loop")
-        body = self.block(node.body)
-        self._locals = outer
-
-        def bound(scope: Scope, item: Any) -> Scope:
-            scope.tick()
-            if unpacks and not (isinstance(item, list) and len(item) == len(names)):
-                raise ExpressionError(f"Each item of {label} must be a list of {len(names)} values.")
-            scope.names.update(zip(names, item if unpacks else [item], strict=True))
-            return scope
-
-        def write(scope: Scope) -> Iterator[tuple[Any, bool]]:
-            items = source(scope)
-            if not isinstance(items, list | dict):
-                raise ExpressionError(f"{described(label, items)}, so there is nothing to loop over.")
-            before, scope.names = scope.names, dict(scope.names)
-            items = [item for item in items if keep(bound(scope, item))] if keep else items
-            for index, item in enumerate(items):
-                place = {"index": index + 1, "index0": index, "first": not index, "last": index == len(items) - 1}
-                scope.names["loop"] = {**place, "length": len(items)}
-                yield from body(bound(scope, item))
-            scope.names = before
-            if not items:
-                yield from when_empty(scope)
-
-        return write
-
-
-def _unsupported(node: nodes.Node) -> ExpressionError:
+def unsupported(node: nodes.Node) -> ExpressionError:
     name = {"Assign": "set", "AssignBlock": "set", "For": "recursive"}.get(type(node).__name__, type(node).__name__)
     return ExpressionError(f"'{name.lower()}' is not part of the language. Templates have only 'if' and 'for'.")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from designer.expressions.compiler import Compiler, Evaluate
+from designer.expressions.statements import block
 from designer.expressions.templates import Template, parse
 from designer.expressions.values import as_text
 
@@ -26,7 +27,7 @@ def with_literals(text: str, escape: Callable[[str], str] = str) -> str:
 
 class MarkdownTemplate(Template):
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:
-        write = compiler.block(parse(source))
+        write = block(compiler, parse(source))
         return lambda scope: "".join(
             scope.gather(literal(as_text(piece)) if is_value else piece for piece, is_value in write(scope))
         )

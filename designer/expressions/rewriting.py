@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import TemplateSyntaxError
 
 from designer.expressions.compiler import ROOT_NAMES
-from designer.expressions.templates import _syntax
+from designer.expressions.templates import syntax
 
 Path = tuple[str, ...]  # nodes.price.output is ("nodes", "price", "output")
 Renames = Mapping[Path, Mapping[str, str]]
@@ -42,7 +42,7 @@ def _tokens(source: str) -> Iterator[_Token]:
     """As far as the source can be read."""
     plain, at = source.replace("\r", "\n"), 0  # the lexer would shorten \r\n, and so shift the offsets
     with suppress(TemplateSyntaxError):
-        for _, type, text in _syntax.lex(plain):
+        for _, type, text in syntax.lex(plain):
             start = plain.index(text, at)
             at = start + len(text)
             if type != "whitespace":

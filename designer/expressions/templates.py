@@ -9,12 +9,13 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from designer.common.jsontext import kind_of
 from designer.expressions.compiler import Compiler, Evaluate
 from designer.expressions.scope import ExpressionError
+from designer.expressions.statements import block
 from designer.expressions.values import as_text
 
 MAX_SOURCE_LENGTH = 100_000
 
 # Only its parser is used. Comments are off, because "{#" is common in ordinary text.
-_syntax = Environment(keep_trailing_newline=True, comment_start_string="\0#", comment_end_string="#\0")
+syntax = Environment(keep_trailing_newline=True, comment_start_string="\0#", comment_end_string="#\0")
 
 
 class Expression:
@@ -46,7 +47,7 @@ def parse(source: Any) -> list[nodes.Node]:
         return [nodes.Output([nodes.TemplateData(source)])]
     if len(source) > MAX_SOURCE_LENGTH:
         raise ExpressionError(f"A text with expressions may have at most {MAX_SOURCE_LENGTH:,} characters.")
-    return _syntax.parse(source).body
+    return syntax.parse(source).body
 
 
 def lone_expression(body: list[nodes.Node]) -> nodes.Node | None:
@@ -55,7 +56,7 @@ def lone_expression(body: list[nodes.Node]) -> nodes.Node | None:
 
 
 def _text_of(body: list[nodes.Node], compiler: Compiler) -> Evaluate:
-    write = compiler.block(body)
+    write = block(compiler, body)
     return lambda scope: "".join(scope.gather(as_text(piece) for piece, _ in write(scope)))
 
 
@@ -107,7 +108,7 @@ class UrlTemplate(Expression):
         for output in (each for node in body for each in (node, *node.find_all(nodes.Output))):
             if isinstance(output, nodes.Output):
                 output.nodes = [_without_urlencode(part) for part in output.nodes]
-        write = compiler.block(body)
+        write = block(compiler, body)
         return lambda scope: "".join(scope.gather(_url_pieces(write(scope))))
 
 

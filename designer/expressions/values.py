@@ -36,12 +36,20 @@ def described(label: str, value: Any) -> str:
     return f"{label} is {kind_of(value)}{shown}"
 
 
+class _MissingKey(Missing):
+    """Its text is made only if it is shown: a loop may test thousands of keys with `default` or `is defined`."""
+
+    def __str__(self) -> str:
+        container, key, label = self.args
+        return f"{label} has no key {as_text(key)[:100]!r}. {keys_hint(key, list(container))}"
+
+
 def look_up(container: Any, key: Any, label: str) -> Any:
     if isinstance(container, dict):
         name = str(key) if type(key) is int else key
         if isinstance(name, str) and name in container:
             return container[name]
-        raise Missing(f"{label} has no key {as_text(key)[:100]!r}. {keys_hint(name, list(container))}")
+        raise _MissingKey(container, name, label)
     if isinstance(container, list | str) and type(key) is int:
         if -len(container) <= key < len(container):
             return container[key]

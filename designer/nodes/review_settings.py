@@ -1,7 +1,6 @@
 """The types of setting that are particular to reviews."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ValidationInfo, WithJsonSchema
@@ -11,7 +10,7 @@ from designer.common.jsontext import Json, kind_of
 from designer.expressions import Template, ValueTemplate
 from designer.expressions.markdown import MarkdownTemplate
 from designer.nodes.review_request import PRIORITIES, Outcome, Priority
-from designer.nodes.settings import LongText, Value
+from designer.nodes.settings import Check, LongText, Value
 
 MAX_NAMES = 100
 
@@ -30,8 +29,8 @@ def names_in(value: Json) -> list[str]:
     return [value.strip()] if value and value.strip() else []
 
 
-def _unknown(find: Finder, noun: str, names: list[str]) -> str | None:
-    missing = find(names)[1]
+def _unknown(find: Finder, noun: str, *names: str) -> str | None:
+    missing = find(list(names))[1]
     return f"There is no {noun} named {' or '.join(map(repr, missing))}." if missing else None
 
 
@@ -39,7 +38,7 @@ def _checked_on_publishing(find: Finder, noun: str) -> AfterValidator:
     def note(setting: ValueTemplate, info: ValidationInfo) -> ValueTemplate:
         fixed = [name for name in names_in(setting.source) if not _is_computed(name)]
         if fixed and info.context is not None:
-            info.context.checks.append((info.field_name, partial(_unknown, find, noun, fixed)))
+            info.context.checks.append(Check(info.field_name, _unknown, (find, noun, *fixed)))
         return setting
 
     return AfterValidator(note)

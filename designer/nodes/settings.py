@@ -1,9 +1,9 @@
 """The building blocks of a kind's settings model. `widget` in the JSON Schema picks the editor's control."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 from uuid import UUID
 
 from pydantic import (
@@ -29,6 +29,14 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True, allow_inf_nan=False)
 
 
+class Check(NamedTuple):
+    """`find_problem(*arguments)` may read the database, and gives a problem's message or None."""
+
+    setting: str | None
+    find_problem: Callable[..., str | None]
+    arguments: tuple[Hashable, ...]
+
+
 @dataclass
 class Needs:
     """What a node's settings refer to. It is the validation context, so each type of setting adds its own."""
@@ -36,8 +44,7 @@ class Needs:
     nodes: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)  # that it changes
     workflows: set[UUID] = field(default_factory=set)
-    # (setting, check). A check may read the database, and gives a problem's message or None.
-    checks: list[tuple[str | None, Callable[[], str | None]]] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
 
 
 def _noted_in(collection: str) -> AfterValidator:
@@ -98,7 +105,7 @@ def _usable(kind: str) -> WrapValidator:
             raise ValueError(f"Choose {noun[0].lower()}{noun[1:]}.")
         id = read(given)
         if info.context is not None:
-            info.context.checks.append((info.field_name, partial(problem_with, id, kind)))
+            info.context.checks.append(Check(info.field_name, problem_with, (id, kind)))
         return id
 
     return WrapValidator(note)
@@ -139,6 +146,5 @@ def default(source: Any, **options: Any) -> Any:
 
 
 def require_distinct(names: list[str], noun: str) -> None:
-    for index, name in enumerate(names):
-        if name in names[:index]:
-            raise ValueError(f"The {noun} {name!r} is listed twice.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"The {noun} {repeated[0]!r} is listed twice.")

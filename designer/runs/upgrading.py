@@ -21,18 +21,13 @@ from designer.workflows import drafts
 from designer.workflows.dependencies import pin_called_versions
 from designer.workflows.document import read_document
 from designer.workflows.models import Version, Workflow
-from designer.workflows.validation import Analysis, Problem
-
-_MOST_TOLD = 5
+from designer.workflows.validation import Analysis, Problem, summary_of
 
 
 class DoesNotFit(Conflict):
     def __init__(self, problems: list[Problem]) -> None:
-        more = f" And {len(problems) - _MOST_TOLD} more." if len(problems) > _MOST_TOLD else ""
-        listed = " ".join(map(str, problems[:_MOST_TOLD]))
-        super().__init__(
-            f"The run cannot go on in the newest version. {listed}{more}", problems=[asdict(each) for each in problems]
-        )
+        message = f"The run cannot go on in the newest version. {summary_of(problems)}"
+        super().__init__(message, problems=list(map(asdict, problems)))
 
 
 def _analysis(version_id: UUID) -> Analysis:

@@ -1,8 +1,10 @@
 """The data that a node of a draft can be expected to see: pins first, then the latest runs, then declared fields."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 from django.utils import timezone
@@ -23,6 +25,8 @@ from designer.workflows.models import Workflow
 from designer.workflows.validation import START
 
 RUNS_READ = 5
+_READS_PER_RUN = 4  # of up to 5,000 events each, which is enough for the largest workflow
+_VISIT_EVENT = re.compile(r'{"seq":\d+,"type":"(executor_invoked|executor_completed)","node":"([^"]+)"')
 _MAX_GUESSES = 60  # nodes whose output one request works out, having no run to read it from
 _EXAMPLES = {"number": 12.5, "integer": 1, "boolean": True, "date": "2027-01-31", "list": [], "object": {}}
 
@@ -47,7 +51,7 @@ class Samples:
             if edge.source in self.nodes and edge.target in self.nodes:
                 self._entering[edge.target].append(edge)
         self._unread = self._runs()
-        self._seen: dict[tuple[str, str], tuple[Run, dict[str, Any]]] = {}
+        self._lines: dict[tuple[str, str], list[tuple[Run, str]]] = {}
         self._guessed: dict[str, Sample | None] = {}
 
     def _runs(self) -> Iterator[Run]:
@@ -59,16 +63,35 @@ class Samples:
             if has_items:
                 yield from own.filter(root_id=run.family_id, position=0).exclude(scope=None)[:RUNS_READ]
 
+    def _read(self, run: Run) -> None:
+        """Note the run's last line of each type and node. Lines are parsed only when they are asked for."""
+        latest: dict[tuple[str, str], str] = {}
+        seq = 0
+        for _ in range(_READS_PER_RUN):
+            lines = events.read(run.pk, seq)
+            if not lines:
+                break
+            latest |= {(head[1], head[2]): line for line in lines if (head := _VISIT_EVENT.match(line))}
+            seq += len(lines)
+        for (type, id), line in latest.items():
+            if id != run.scope:  # there it stands for the item
+                self._lines.setdefault((type, id), []).append((run, line))
+
+    def _events(self, type: str, id: str) -> Iterator[tuple[Run, dict[str, Any]]]:
+        """One from each run that has one, the latest first."""
+        found = self._lines.setdefault((type, id), [])
+        for index in count():
+            while index == len(found):
+                if (unread := next(self._unread, None)) is None:
+                    return
+                self._read(unread)
+            yield found[index][0], jsontext.load(found[index][1])
+
     def _recorded(self, type: str, id: str) -> Sample | None:
-        while (type, id) not in self._seen and (run := next(self._unread, None)):
-            for line in reversed(events.read(run.pk, 0)):
-                event = jsontext.load(line)
-                stands_in = (event.get("details") or {}).get("pinned") or event["node"] == run.scope
-                if not stands_in:
-                    self._seen.setdefault((event["type"], event["node"]), (run, event))
-        if (type, id) not in self._seen:
+        real = (each for each in self._events(type, id) if not (each[1].get("details") or {}).get("pinned"))
+        if (latest := next(real, None)) is None:
             return None
-        run, event = self._seen[type, id]
+        run, event = latest
         value = values.load(run.family_id, [Payload(event["ref"])])[0].value if "ref" in event else event["data"]
         return Sample(value, event.get("port", DEFAULT_PORT), event.get("details", {}))
 

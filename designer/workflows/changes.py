@@ -11,6 +11,7 @@ from designer.workflows.document import Document, Node, read_document
 from designer.workflows.models import Contribution, Workflow
 
 _GRAPH = {"nodes", "edges"}
+_LAYOUT = {"position", "size"}
 
 
 @dataclass
@@ -50,8 +51,9 @@ def changes_between(before: Document, after: Document) -> Iterator[Change]:
         old = earlier.pop(node.id, None)
         if old is None:
             yield Change("added", node.id, after=node.config)
-        elif repr(old) != repr(node):
-            yield from _differing(_settings_of(old), _settings_of(node), node.id)
+        else:
+            if old.model_dump_json(exclude=_LAYOUT) != node.model_dump_json(exclude=_LAYOUT):
+                yield from _differing(_settings_of(old), _settings_of(node), node.id)
             if (old.position, old.size) != (node.position, node.size):
                 yield Change("moved", node.id)
     yield from (Change("removed", id, before=node.config) for id, node in earlier.items())

@@ -16,15 +16,13 @@ from designer.nodes.messages import Message
 from designer.nodes.settings import Settings
 from designer.workflows.document import Edge, Node, read_document
 from designer.workflows.models import Version
-from designer.workflows.validation import Analysis, Problem
+from designer.workflows.validation import Analysis, Problem, summary_of
 from runtime import Workflow, WorkflowBuilder
 
 
 class InvalidWorkflow(Refusal):
     def __init__(self, problems: list[Problem]) -> None:
-        more = f" And {len(problems) - 5} more." if len(problems) > 5 else ""
-        listed = " ".join(map(str, problems[:5]))
-        super().__init__(f"The workflow has problems. {listed}{more}", problems=[asdict(each) for each in problems])
+        super().__init__(f"The workflow has problems. {summary_of(problems)}", problems=list(map(asdict, problems)))
 
 
 class Compiled(NamedTuple):

@@ -1,6 +1,7 @@
 """What a document needs from the rest of the installation, which can change after it is published."""
 
 from collections.abc import Iterator
+from functools import cache
 from uuid import UUID
 
 from designer.common.errors import Conflict
@@ -21,11 +22,12 @@ def _further_problems(analysis: Analysis) -> Iterator[Problem]:
     published = _published({id for needs in analysis.needs.values() for id in needs.workflows})
     inputs = {id: compiled_version(version).start.fields for id, version in published.items()}
     yield from FieldTypes(analysis).problems(inputs)
+    checked = cache(lambda find_problem, arguments: find_problem(*arguments))  # many nodes share one connection
     for node, needs in analysis.needs.items():
         if needs.workflows - published.keys():
             yield Problem("The workflow that it runs does not exist or has not been published.", node)
-        for setting, check in needs.checks:
-            if (message := check()) is not None:
+        for setting, find_problem, arguments in needs.checks:
+            if (message := checked(find_problem, arguments)) is not None:
                 yield Problem(message, node, setting=setting)
 
 

@@ -1,5 +1,6 @@
 """The shape of a workflow document. Whatever has this shape can be saved, finished or not."""
 
+import re
 from collections import Counter
 from typing import Annotated, Any, Literal
 
@@ -11,10 +12,11 @@ from designer.nodes.kind import DEFAULT_PORT
 
 MAX_NODES = 2000
 MAX_EDGES = 10_000
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 
 
 def _one_line(text: str) -> str:
-    if any(character < " " for character in text):
+    if _CONTROL_CHARACTER.search(text):
         raise ValueError("This must be one line, with no tabs or other control characters.")
     return text
 

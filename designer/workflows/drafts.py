@@ -70,9 +70,9 @@ def publish(workflow: Workflow, user: User, revision: int | None = None) -> Vers
     """Make the draft the version that runs. With `revision`, only if nobody has saved since."""
     require_runnable(workflow.document)
     with write_transaction():
-        _locked_at(workflow.pk, workflow.revision)
+        locked = _locked_at(workflow.pk, workflow.revision)
         if revision is not None:
-            _locked_at(workflow.pk, revision)
+            _require_revision(locked, revision)
         latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
         version = _new_version(workflow, latest + 1, user)
         Workflow.objects.filter(pk=workflow.pk).update(published=version)

@@ -65,7 +65,10 @@ class FieldTypes:
         return self._analysis.nodes[id].settings
 
     def _known(self, id: str) -> Known:
-        return self._of_start | {f"input.{name}": type for name, type in self._received.get(id, {}).items()}
+        received = self._received.get(id, {})
+        return lambda path: (
+            received.get(path.removeprefix("input.")) if path.startswith("input.") else self._of_start.get(path)
+        )
 
     def _sent(self, edge: Edge) -> Fields:
         node = self._analysis.by_id[edge.source]
@@ -73,25 +76,26 @@ class FieldTypes:
             return {}
         if node.kind == START:
             return self._received[node.id]
-        fields: dict[str, str | None] = {}
-        if keeps_fields(node.kind, node.config, edge.port):
-            fields |= self._received[node.id]
+        kept = self._received[node.id] if keeps_fields(node.kind, node.config, edge.port) else {}
+        written: dict[str, str | None] = {}
         if node.kind == "review":  # an answer left empty keeps the input's field, so it may have either type
-            fields |= {field.name: None for field in getattr(self._settings(node.id), "fields", ())}
+            written = {field.name: None for field in getattr(self._settings(node.id), "fields", ())}
         if node.kind == "set" and edge.port != ERROR_PORT:
             known = self._known(node.id)
-            fields |= {name: result_type(source, known) for name, source in node.config.get("fields", {}).items()}
-        return {name: type for name, type in fields.items() if type}
+            written = {name: result_type(source, known) for name, source in node.config.get("fields", {}).items()}
+        sent = kept | {name: type for name, type in written.items() if type}
+        for name in (name for name, type in written.items() if not type):
+            sent.pop(name, None)
+        return sent
 
     def problems(self, inputs_of: Mapping[UUID, list[DeclaredField]]) -> Iterator[Problem]:
         """`inputs_of` has the input fields of the workflows that this one calls."""
         for id, node in self._analysis.nodes.items():
             settings, known = self._settings(id), self._known(id)
-            for setting, expression in _expressions(settings) if known else ():
-                for message in dict.fromkeys(
-                    mismatches(expression, known) if expression.roots or expression.references else ()
-                ):
-                    yield Problem(message, id, setting=setting)
+            for setting, expression in _expressions(settings) if self._of_start or self._received.get(id) else ():
+                if expression.roots or expression.references:
+                    for message in dict.fromkeys(mismatches(expression, known)):
+                        yield Problem(message, id, setting=setting)
             if node.kind.name == "for_each" and (type := result_type(settings.items.source, known)) not in (None, LIST):
                 yield Problem(f"This is {type}, but the items must be a list.", id, setting="items")
             if node.kind.name == "subworkflow":

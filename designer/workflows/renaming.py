@@ -1,16 +1,13 @@
 """Rename nodes and ports, along with the edges and expressions that use them."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from itertools import count
-
-from pydantic import ValidationError
 
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.expressions.rewriting import Path, rewriter
+from designer.nodes.reading import read_settings
 from designer.nodes.registry import node_kinds
-from designer.nodes.settings import Needs
 from designer.workflows.document import Document, Edge, Node, read_document
 from designer.workflows.field_types import keeps_fields
 
@@ -35,11 +32,10 @@ def _strings_read_as(node: Node, probe: str) -> set[str]:
 
     This holds for any kind, and for a node whose settings are unfinished.
     """
-    needs, probed = Needs(), _with_strings(node.config, lambda number, _: probe % number)
-    if probed != node.config and node.kind in node_kinds():
-        with suppress(ValidationError):
-            node_kinds()[node.kind].settings.model_validate(probed, context=needs)
-    return needs.nodes
+    probed = _with_strings(node.config, lambda number, _: probe % number)
+    if probed == node.config or node.kind not in node_kinds():
+        return set()
+    return read_settings(node_kinds()[node.kind].settings, probed).needs.nodes
 
 
 def _rewritten(node: Node, rewrite: Callable[[str, bool], str]) -> Json:

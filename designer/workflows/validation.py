@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
-
-from designer.common.errors import field_errors
 from designer.nodes.kind import ITEM_PORT, NodeKind
+from designer.nodes.reading import read_settings
 from designer.nodes.registry import node_kinds
 from designer.nodes.settings import Needs, Settings
 from designer.workflows.document import Document, Edge, Node
 from designer.workflows.paths import Paths
 
 START = "start"
+_MOST_TOLD = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,11 @@ class Problem:
     def __str__(self) -> str:
         place = f"Edge {self.edge['from']} -> {self.edge['to']}" if self.edge else self.node and f"Node {self.node}"
         return ": ".join(part for part in (place, self.setting, self.message) if part)
+
+
+def summary_of(problems: list[Problem]) -> str:
+    more = f" And {len(problems) - _MOST_TOLD} more." if len(problems) > _MOST_TOLD else ""
+    return " ".join(map(str, problems[:_MOST_TOLD])) + more
 
 
 class CheckedNode(NamedTuple):
@@ -55,15 +59,16 @@ class Analysis:
         return kind.shape if kind else None
 
     def _check_node(self, node: Node) -> Iterator[Problem]:
-        kind, needs = node_kinds().get(node.kind), self.needs[node.id]
+        kind = node_kinds().get(node.kind)
         if kind is None:
             yield Problem(f"Unknown kind {node.kind!r}. The kinds are: {', '.join(sorted(node_kinds()))}.", node.id)
             return
-        try:
-            self.nodes[node.id] = CheckedNode(kind, kind.settings.model_validate(node.config, context=needs), needs)
-        except ValidationError as error:
-            for path, message in field_errors(error).items():
-                yield Problem(message, node.id, setting=path or None)
+        settings, needs, faults = read_settings(kind.settings, node.config)
+        self.needs[node.id] = needs
+        if settings is not None:
+            self.nodes[node.id] = CheckedNode(kind, settings, needs)
+        for path, message in faults.items():
+            yield Problem(message, node.id, setting=path or None)
         if node.pin is not None and node.pin.port not in kind.port_names(node.config):
             yield Problem(f"Its pinned output is for the port {node.pin.port!r}, which it does not have.", node.id)
         if node.parent is None:

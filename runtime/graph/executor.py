@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from runtime.graph.handlers import Signature
 from runtime.retry import RetryPolicy
-from runtime.typecheck import Matcher, matcher, type_name
+from runtime.typecheck import Matcher, type_name
 
 Handler = Callable[..., Awaitable[Any]]
 
@@ -53,7 +53,7 @@ class Executor:
             accepted = " and ".join(map(type_name, signature.accepts))
             raise ValueError(f"Executor '{self.id}' has two handlers for {accepted}.")
         self._signatures.append(signature)
-        first, *rest = map(matcher, signature.accepts)
+        first, *rest = signature.matchers
         if rest:
             self._response_handlers.append((first, rest[0], function))
         else:

@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar, get_args, get_origin, overload
 
 from runtime.annotations import callable_name, resolve
 from runtime.graph.context import WorkflowContext
-from runtime.typecheck import has_type_variable, members, type_name
+from runtime.typecheck import Matcher, has_type_variable, matcher, members, type_name
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -17,6 +18,10 @@ class Signature:
     accepts: tuple[Any, ...]  # (message,) for a handler, (request, response) for a response handler
     sends: list[Any]
     yields: list[Any]
+
+    @cached_property
+    def matchers(self) -> list[Matcher]:
+        return [matcher(accepted) for accepted in self.accepts]
 
 
 def declared(annotation: Any, function: Callable[..., Any]) -> Any:

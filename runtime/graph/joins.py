@@ -65,7 +65,7 @@ class Joins:
     def _expects_more(self, join: FanInEdgeGroup, positions: set[str]) -> bool:
         """BPMN's inclusive join: wait for whatever can reach an empty inlet but no filled one."""
         queues, sources = self.waiting[join], join.source_executor_ids
-        if len(queues) == len(sources):
+        if len(queues) == len(sources) or positions == {join.target_id}:
             return False
         filled = sum(1 << bit for bit, source in enumerate(sources) if source in queues)
         reached = self._graph.inlets_reached(join)
