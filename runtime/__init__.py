@@ -64,6 +64,7 @@ from runtime.graph.subworkflow import SubWorkflowRequestMessage, SubWorkflowResp
 from runtime.graph.viz import WorkflowViz
 from runtime.graph.workflow import Workflow
 from runtime.host import Host
+from runtime.inspection import Position, checked_response, holds_work, open_requests, positions
 from runtime.replay.recording import get_call_number, recorded
 from runtime.result import WorkflowRunResult
 from runtime.retry import RetryPolicy
@@ -107,6 +108,7 @@ __all__ = [
     "ModelRefusalError",
     "MultiSelectionEdgeGroup",
     "OpenAIChatClient",
+    "Position",
     "ReplayMismatchError",
     "ResponseStream",
     "RetryPolicy",
@@ -142,11 +144,15 @@ __all__ = [
     "WorkflowRunnerException",
     "WorkflowValidationError",
     "WorkflowViz",
+    "checked_response",
     "executor",
     "fold_changes",
     "get_call_number",
     "get_run_context",
     "handler",
+    "holds_work",
+    "open_requests",
+    "positions",
     "recorded",
     "register_checkpoint_type",
     "response_handler",

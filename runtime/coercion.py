@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any, get_args, get_origin, get_type_hints
 
+from typing_extensions import is_typeddict
+
 from runtime.typecheck import is_union, matcher, type_name, unwrapped
 
 
 def coerce(value: Any, annotation: Any) -> Any:
     """Give `value` as the declared type, or raise `ValueError`. Text is never read as a number."""
     annotation = unwrapped(annotation)
-    if matcher(annotation)(value):
+    has_keys_to_check = type(value) in (dict, list, tuple) and _mentions_typeddict(annotation)
+    if not has_keys_to_check and matcher(annotation)(value):
         return value
     if is_union(annotation):
         for member in get_args(annotation):
@@ -29,6 +32,11 @@ def coerce(value: Any, annotation: Any) -> Any:
     raise ValueError(f"Expected {type_name(annotation)}, got {type(value).__name__}.")
 
 
+def _mentions_typeddict(annotation: Any) -> bool:
+    annotation = unwrapped(annotation)
+    return is_typeddict(get_origin(annotation) or annotation) or any(map(_mentions_typeddict, get_args(annotation)))
+
+
 class _NoConversion(Exception):
     pass
 
@@ -36,6 +44,8 @@ class _NoConversion(Exception):
 def _convert(value: Any, cls: Any, args: tuple[Any, ...]) -> Any:
     if not isinstance(cls, type):
         raise _NoConversion
+    if is_typeddict(cls):
+        return _typed_dict(value, cls)
     if cls is float and type(value) is int:
         return float(value)
     if issubclass(cls, Enum):
@@ -49,6 +59,18 @@ def _convert(value: Any, cls: Any, args: tuple[Any, ...]) -> Any:
     if isinstance(value, list | tuple | set | frozenset):
         return _from_items(list(value), cls, args)
     raise _NoConversion
+
+
+def _typed_dict(value: Any, cls: Any) -> dict[Any, Any]:
+    """Keys that it does not declare are kept, as type checkers allow them."""
+    if not isinstance(value, Mapping):
+        raise _NoConversion
+    for name in sorted(cls.__required_keys__ - value.keys()):
+        # Where annotations are text, `__required_keys__` does not see this mark.
+        if "NotRequired[" not in str(cls.__annotations__[name]):
+            raise ValueError(f"Not a valid {type_name(cls)}: the key '{name}' is missing.")
+    hints = field_types(cls)
+    return {name: coerce(item, hints.get(name, Any)) for name, item in value.items()}
 
 
 def _from_mapping(value: Mapping[Any, Any], cls: type, args: tuple[Any, ...]) -> Any:

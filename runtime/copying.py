@@ -38,18 +38,22 @@ class Reuse:
 
     def __init__(self) -> None:
         self._sightings: dict[int, _Sighting] = {}
+        self.encodings: dict[int, Any] = {}  # by the id of each shared copy, for `Codec.encode`
 
     def copy(self, container: Any, make_copy: Callable[[Any, "Reuse | None"], Any]) -> Any:
         sighting = self._sightings.get(id(container))
         if sighting is None:  # most containers are sent once, and must not pay for a fingerprint
             if len(self._sightings) >= _REMEMBERED:
-                del self._sightings[next(iter(self._sightings))]
+                oldest = self._sightings.pop(next(iter(self._sightings)))
+                self.encodings.pop(id(oldest.copied), None)
             self._sightings[id(container)] = _Sighting(container)
         elif not sighting.changes:
             fingerprint = _fingerprint(container)
             if sighting.fingerprint is None:
                 sighting.fingerprint, sighting.copied = fingerprint, make_copy(container, None)
                 sighting.changes = fingerprint is None
+                if not sighting.changes:
+                    self.encodings[id(sighting.copied)] = None
                 return sighting.copied
             if fingerprint == sighting.fingerprint:
                 return sighting.copied
@@ -58,6 +62,7 @@ class Reuse:
 
     def forget(self) -> None:
         self._sightings.clear()
+        self.encodings.clear()
 
 
 def _fingerprint(container: Any) -> bytes | None:

@@ -69,7 +69,7 @@ def _is_programs(module: str) -> bool:
 def _holds_data(cls: type) -> bool:
     if not _is_programs(cls.__module__):
         return False
-    marks = ("model_construct", "_asdict", "from_dict")
+    marks = ("model_construct", "_asdict", "from_dict", "__required_keys__")
     return dataclasses.is_dataclass(cls) or issubclass(cls, Enum) or any(hasattr(cls, mark) for mark in marks)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Awaitable
 from functools import partial
+from itertools import chain, count
 from typing import Any, Literal, TypeVar
 from uuid import UUID
 
@@ -67,7 +68,8 @@ async def describe(ctx: NodeContext, mcp_tools: list[McpTool], workflow_tools: l
     taken: set[str] = set()
     for tool in described:
         stem = re.sub(r"[^\w-]+", "_", tool["name"], flags=re.ASCII).strip("_")[:60] or "tool"
-        tool["name"] = f"{stem}_{len(taken) + 1}" if stem in taken else stem
+        names = chain([stem], (f"{stem}_{number}" for number in count(len(taken) + 1)))
+        tool["name"] = next(name for name in names if name not in taken)
         taken.add(tool["name"])
     return described
 

@@ -17,6 +17,7 @@ from designer.connections.outbound import OutboundError
 from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.payload import Payload
+from designer.nodes.schemas import without_typed_dicts
 from designer.nodes.waits import WITHDRAWN, WaitRequest, Waits
 from runtime import (
     AgentError,
@@ -25,7 +26,12 @@ from runtime import (
     Workflow,
     WorkflowEvent,
     WorkflowException,
+    checked_response,
+    holds_work,
+    open_requests,
 )
+
+_PREFIX = "inner:"  # then the visit and, but for its notes, "/" and the name in the workflow's own ledger
 
 
 class Guest(Protocol):
@@ -58,7 +64,7 @@ class _Entry(NamedTuple):
 
 
 def _key(ctx: NodeContext) -> str:
-    return f"inner:{ctx.visit}"
+    return f"{_PREFIX}{ctx.visit}"
 
 
 def _stored(ctx: NodeContext) -> dict[str, Json]:
@@ -67,6 +73,20 @@ def _stored(ctx: NodeContext) -> dict[str, Json]:
 
 def _notes(ctx: NodeContext) -> dict[str, Json]:
     return ctx.services.ledger.peek(_key(ctx)) or {}
+
+
+def stored_by_visit(ledger: Ledger) -> dict[int, tuple[list[str], bool]]:
+    """Each visit's keys in a run's ledger, and whether they hold any work."""
+    keys: dict[int, list[str]] = {}
+    for key in ledger.entries:
+        if key.startswith(_PREFIX):
+            keys.setdefault(int(key.removeprefix(_PREFIX).partition("/")[0]), []).append(key)
+    return {visit: (own, holds_work(key.partition("/")[2] for key in own if "/" in key)) for visit, own in keys.items()}
+
+
+def _for_forms(question: WorkflowEvent) -> WorkflowEvent:
+    response_type = without_typed_dicts(question.response_type)
+    return WorkflowEvent.request_info(question.request_id, question.source_executor_id, question.data, response_type)
 
 
 def as_json(value: Any) -> Json:
@@ -100,16 +120,6 @@ class _Host:
     @property
     def is_answered(self) -> bool:
         return self._answered is not None
-
-    def questions(self) -> dict[str, WorkflowEvent]:
-        """The open ones. After a restart no event announces them, so they are read from the ledger."""
-        codec = self.ledger.codec
-        return {
-            id: WorkflowEvent.request_info(
-                id, entry["executor"], codec.decode(entry["data"]), codec.decode_type(entry["response_type"])
-            )
-            for id, entry in self.ledger.peek_under("request:").items()
-        }
 
     def record(self, events: Sequence[WorkflowEvent]) -> None:
         if not self._events:  # by then the workflow is at an await, where its ledger and its events agree
@@ -165,11 +175,11 @@ class _Host:
             await self.commit()
             return None
         del self.waits[id]
-        question = self.questions().get(id)
+        question = open_requests(self.ledger).get(id)
         if question is None or self._answer == WITHDRAWN:
             return None
         try:
-            return {id: self._guest.response_to(question, self._answer)}
+            return {id: checked_response(question, self._guest.response_to(_for_forms(question), self._answer))}
         except ValueError as error:
             self.complaints[id] = str(error)
             return None
@@ -201,13 +211,17 @@ async def advance(
         with suppress(NodeError):
             host.hand_over()
     host.hand_over()
-    questions = host.questions()
+    questions = open_requests(host.ledger)
     if not questions:
         return host.outputs
     guest.before_pause()
     if unwanted := host.waits.keys() - questions.keys():
         await ctx.services.withdraw([host.waits[id] for id in unwanted])
-    new = {id: await guest.wait_for(questions[id], host.complaints.get(id)) for id in questions if id not in host.waits}
+    new = {
+        id: await guest.wait_for(_for_forms(questions[id]), host.complaints.get(id))
+        for id in questions
+        if id not in host.waits
+    }
     # No await from here on: the notes must name only waits that open with them.
     host.waits = {id: host.waits.get(id) or str(uuid4()) for id in questions}
     host.hand_over()

@@ -9,6 +9,8 @@ from designer.accounts.reviewers import find_groups, find_people
 from designer.common.jsontext import Json, kind_of
 from designer.expressions import Template, ValueTemplate
 from designer.expressions.markdown import MarkdownTemplate
+from designer.nodes.context import NodeContext
+from designer.nodes.errors import NodeError
 from designer.nodes.review_request import PRIORITIES, Outcome, Priority
 from designer.nodes.settings import Check, LongText, Value
 
@@ -27,6 +29,17 @@ def names_in(value: Json) -> list[str]:
     if not isinstance(value, str | None):
         raise ValueError(f"This must be a name or a list of names, not {kind_of(value)}.")
     return [value.strip()] if value and value.strip() else []
+
+
+async def assignees(ctx: NodeContext, people: ValueTemplate, groups: ValueTemplate) -> tuple[list[str], list[str]]:
+    try:
+        names = names_in(await ctx.evaluate(people)), names_in(await ctx.evaluate(groups))
+    except ValueError as error:
+        raise NodeError(str(error)) from error
+    # An expression that comes out empty must not open the review to everyone.
+    if not any(names) and (names_in(people.source) or names_in(groups.source)):
+        raise NodeError("The review is assigned to nobody: its people and groups came out empty.")
+    return names
 
 
 def _unknown(find: Finder, noun: str, *names: str) -> str | None:

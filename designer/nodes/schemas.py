@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from functools import reduce
+from operator import or_
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, is_typeddict
 
 from pydantic import ValidationError
 
@@ -70,6 +73,17 @@ def fields_from(root: Schema) -> list[DeclaredField]:
         field_from(name, resolved(part, root), name in schema.get("required", ()))
         for name, part in schema.get("properties", {}).items()
     ]
+
+
+def without_typed_dicts(annotation: Any) -> Any:
+    """Pydantic refuses the standard library's `TypedDict` on Python 3.11, so a form asks for any object instead."""
+    if is_typeddict(annotation):
+        return dict
+    arguments = tuple(map(without_typed_dicts, get_args(annotation)))
+    if arguments == get_args(annotation):
+        return annotation
+    origin = get_origin(annotation)
+    return reduce(or_, arguments) if origin in (Union, UnionType) else origin[arguments]
 
 
 def without_blanks(given: Json, root: Schema) -> Json:

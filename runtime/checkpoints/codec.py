@@ -65,29 +65,36 @@ class Codec:
         self._forms[cls] = form
         self._classes[form.tag] = cls
 
-    def encode(self, value: Any) -> Json:
-        """JSON that shares nothing mutable with `value`."""
+    def encode(self, value: Any, encodings: dict[int, Json] | None = None) -> Json:
+        """JSON that shares nothing mutable with `value`.
+
+        `encodings` has the ids of parts that never change, each with its JSON or None. Those are encoded once.
+        """
         if type(value) in _VERBATIM:
             return value
         try:
-            return self._encode(value)
+            return self._encode(value, encodings)
         except RecursionError:
             raise _unsavable(type(value), "it contains itself or is nested too deeply") from None
 
-    def _encode(self, value: Any) -> Json:
+    def _encode(self, value: Any, encodings: dict[int, Json] | None = None) -> Json:
+        if encodings and id(value) in encodings:
+            if encodings[id(value)] is None:
+                encodings[id(value)] = self._encode(value)
+            return encodings[id(value)]
         kind = type(value)
         if kind is dict and _TAG not in value and _all_text(map(type, value)):
             encoded = value.copy()
             for key, item in value.items():
                 if type(item) not in _VERBATIM:
-                    encoded[key] = self._encode(item)
+                    encoded[key] = self._encode(item, encodings)
             return encoded
         if kind is list:
             if _all_verbatim(map(type, value)):
                 return value.copy()
             if _is_flat_table(value):
                 return list(map(dict.copy, value))
-            return [item if type(item) in _VERBATIM else self._encode(item) for item in value]
+            return [item if type(item) in _VERBATIM else self._encode(item, encodings) for item in value]
         if kind in _VERBATIM or (kind is float and isfinite(value)):
             return value
         if kind is WorkflowEvent and value.type == "request_info":
@@ -98,7 +105,7 @@ class Codec:
             parts = form.split(value)
         except TypeError as error:
             raise _unsavable(kind, str(error)) from error
-        return {_TAG: form.tag, _VALUE: parts if form.is_json else self._encode(parts)}
+        return {_TAG: form.tag, _VALUE: parts if form.is_json else self._encode(parts, encodings)}
 
     def decode(self, data: Json) -> Any:
         """A new value from `encode`'s JSON."""
@@ -129,8 +136,13 @@ class Codec:
             return ["Literal", *map(self.encode, args)]
         if args:
             return [self.encode_type(origin), *map(self.encode_type, args)]
-        cls = dict if is_typeddict(annotation) else origin or annotation
-        return _BARE_TYPE_NAMES.get(cls) or self._form_of(cls).tag
+        cls = origin or annotation
+        try:
+            return _BARE_TYPE_NAMES.get(cls) or self._form_of(cls).tag
+        except WorkflowCheckpointException:
+            if is_typeddict(cls):  # its values need no form, so the run can go on
+                return _BARE_TYPE_NAMES[dict]
+            raise
 
     def decode_type(self, data: Json) -> Any:
         if isinstance(data, str):

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from runtime.checkpoints.codec import Json, allow_checkpoint_types
 from runtime.checkpoints.ledger import Changes, fold_changes, snapshot_is_due
-from runtime.checkpoints.record import WorkflowCheckpoint
+from runtime.checkpoints.record import WorkflowCheckpoint, new_id
 from runtime.checkpoints.storage import latest_id, missing_checkpoint
 from runtime.errors import WorkflowCheckpointException
 
@@ -50,6 +50,8 @@ class FileCheckpointStorage:
         self._lock = FileLock(self.storage_path / ".lock")
         # For each run's newest checkpoint: the bytes in its snapshot, and in the changes since.
         self._weights: OrderedDict[str, tuple[int, int]] = OrderedDict()
+        self._bases: dict[str, str | None] = {}  # what each checkpoint builds on, by its id
+        self._last_mark: str | None = None
 
     async def save(self, checkpoint: WorkflowCheckpoint) -> str:
         await self._exclusively(self._save, checkpoint.__copy__())
@@ -161,10 +163,10 @@ class FileCheckpointStorage:
         )
         return None if newest is None else self._load(newest)
 
-    def _headers(self) -> tuple[list[Json], dict[Path, Exception]]:
+    def _headers(self, paths: Iterable[Path]) -> tuple[list[Json], dict[Path, Exception]]:
         headers = []
         damaged: dict[Path, Exception] = {}
-        for path in self.storage_path.glob("*.json"):
+        for path in paths:
             try:
                 with path.open("rb") as file:
                     first_line = file.readline()
@@ -177,7 +179,7 @@ class FileCheckpointStorage:
 
     def _named(self, workflow_name: str) -> list[Json]:
         """One workflow's headers, oldest first. A damaged file is an error if it may be that workflow's newest."""
-        headers, damaged = self._headers()
+        headers, damaged = self._headers(self.storage_path.glob("*.json"))
         named = sorted(
             (each for each in headers if each["workflow_name"] == workflow_name), key=lambda each: each["timestamp"]
         )
@@ -196,15 +198,33 @@ class FileCheckpointStorage:
         path.unlink()
         return True
 
+    def _dependants(self, checkpoint_id: str) -> list[str]:
+        """Those that build on a checkpoint which is about to go.
+
+        Only what follows this changes or removes a file, so if the last mark is ours, only new files need reading.
+        """
+        mark = self.storage_path / ".last-removal"
+        if not mark.exists() or mark.read_text() != self._last_mark:
+            self._bases.clear()
+        self._last_mark = new_id()
+        mark.write_text(self._last_mark)
+        names = os.listdir(self.storage_path)  # noqa: PTH208 - a Path for each costs several times the listing
+        ids = {name.removesuffix(".json") for name in names if name.endswith(".json")}
+        headers, _ = self._headers(self.storage_path / f"{id}.json" for id in ids - self._bases.keys())
+        self._bases.update((header["checkpoint_id"], header["base"]) for header in headers)
+        dependants = [id for id, base in self._bases.items() if base == checkpoint_id]
+        for id in (checkpoint_id, *dependants):
+            self._bases.pop(id, None)
+        return dependants
+
     def _detach(self, checkpoint_id: str) -> None:
         """Fold a checkpoint into those that build on it."""
         self._weights.pop(checkpoint_id, None)
-        for dependant in [each for each in self._headers()[0] if each["base"] == checkpoint_id]:
+        for id in self._dependants(checkpoint_id):
             with suppress(WorkflowCheckpointException):  # a damaged file has already broken the dependant
-                header, earlier = self._read(checkpoint_id)
-                later = self._read(dependant["checkpoint_id"])[1]
+                (header, earlier), (dependant, later) = self._read(checkpoint_id), self._read(id)
                 merged = fold_changes([earlier, later]) if header["base"] is None else earlier | later
-                self._write(dependant["checkpoint_id"], _file_text({**dependant, "base": header["base"]}, merged))
+                self._write(id, _file_text({**dependant, "base": header["base"]}, merged))
 
 
 def _file_text(header: Json, entries: Changes) -> str:

@@ -40,4 +40,5 @@ class FunctionalState:
         self._values[key] = stored = Stored(value)
         self._ledger.put(STATE + key, stored)
         for enclosing in call.lineage():
-            enclosing.writes = {**(enclosing.writes or {}), key: [number, value]}
+            enclosing.writes = enclosing.writes or {}
+            enclosing.writes[key] = [number, value]

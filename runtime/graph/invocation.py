@@ -26,6 +26,7 @@ class Invocation:
     __slots__ = (
         "answers",
         "data",
+        "encodings",
         "executor",
         "finished",
         "handler",
@@ -46,6 +47,7 @@ class Invocation:
         data: Any,
         seen: Any,
         sources: tuple[str, ...],
+        encodings: dict[int, Json] | None = None,
     ) -> None:
         self.key = f"{INVOCATION}{number}"
         self.executor = executor
@@ -53,6 +55,7 @@ class Invocation:
         self.data = data
         self.seen = seen
         self.sources = sources
+        self.encodings = encodings  # of the parts that its snapshots share with others
         self.answers: tuple[str, Any] | None = None  # the id and data of the request that `data` answers
         self.finished = self.suspended = False
         self.stage: InvocationStage | None = None
@@ -68,10 +71,10 @@ class Invocation:
         if self.finished:
             return {
                 "executor": self.executor.id,
-                "sent": [[encode(seen), target] for _, seen, target in self.sent],
+                "sent": [[encode(seen, self.encodings), target] for _, seen, target in self.sent],
                 "writes": [encode(list(write)) for write in self.writes or ()],
             }
-        entry = {"executor": self.executor.id, "sources": list(self.sources), "data": encode(self.seen)}
+        entry = {"executor": self.executor.id, "sources": list(self.sources), "data": encode(self.seen, self.encodings)}
         if self.answers is not None:
             entry["answers"] = encode(list(self.answers))
         if self.suspended:

@@ -61,7 +61,7 @@ class GraphRun(Run):
         self, executor: Executor, handler: Handler, data: Any, seen: Any, sources: tuple[str, ...]
     ) -> Invocation:
         self.last_number += 1
-        invocation = Invocation(self.last_number, executor, handler, data, seen, sources)
+        invocation = Invocation(self.last_number, executor, handler, data, seen, sources, self.reuse.encodings)
         self.invocations.append(invocation)
         self.ledger.put(invocation.key, invocation)
         return invocation

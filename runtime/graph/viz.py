@@ -21,15 +21,16 @@ class _Drawing:
     children: list[tuple[str, str, "_Drawing"]] = field(default_factory=list)  # name, title, contents
 
 
-def _draw(workflow: Workflow, taken: set[str]) -> _Drawing:
+def _draw(workflow: Workflow, taken: dict[str, int]) -> _Drawing:
+    """`taken` has the names in use, each with the last number that was tried after it."""
+
     def name_for(text: str) -> str:
         base = re.sub(r"\W", "_", text, flags=re.ASCII)
         name = base = base if base[0].isalpha() else f"n_{base}"
-        number = 1
         while name in taken:
-            number += 1
-            name = f"{base}_{number}"
-        taken.add(name)
+            taken[base] += 1
+            name = f"{base}_{taken[base]}"
+        taken[name] = 1
         return name
 
     drawing = _Drawing()
@@ -90,11 +91,13 @@ class WorkflowViz:
         self._workflow = workflow
 
     def to_mermaid(self) -> str:
-        return "\n".join(["flowchart TD", *_mermaid(_draw(self._workflow, set(_MERMAID_KEYWORDS.split())))])
+        return "\n".join(
+            ["flowchart TD", *_mermaid(_draw(self._workflow, dict.fromkeys(_MERMAID_KEYWORDS.split(), 1)))]
+        )
 
     def to_digraph(self) -> str:
         return "\n".join(
-            ["digraph Workflow {", "  rankdir=TB;", "  node [shape=box];", *_dot(_draw(self._workflow, set())), "}"]
+            ["digraph Workflow {", "  rankdir=TB;", "  node [shape=box];", *_dot(_draw(self._workflow, {})), "}"]
         )
 
     def export(self, format: str = "dot", filename: str | PathLike[str] | None = None) -> str:

@@ -107,7 +107,7 @@ class Execution:
                 current.reset(token)
             if not self._interrupted:
                 self.calls.pin(caller.call)
-                writes = Stored(call.writes) if call.writes else None
+                writes = Stored(dict(call.writes)) if call.writes else None
                 order = journal.next_order()
                 record = CallRecord(caller.call.key, caller.branch, call.setting, Stored.of(result), writes, order)
                 journal.record(call.key, record)

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from pydantic import BaseModel, Field
 
@@ -92,6 +92,15 @@ async def first_answer(ctx: RunContext) -> str:
     asked = [asyncio.create_task(ctx.request_info(question, str)) for question in ("North?", "South?")]
     done, _ = await asyncio.wait(asked, return_when=asyncio.FIRST_COMPLETED)
     return done.pop().result()
+
+
+class Size(TypedDict):
+    width: int
+
+
+@workflow
+async def measure(ctx: RunContext) -> int:
+    return (await ctx.request_info("Which size?", Size))["width"]
 
 
 @step

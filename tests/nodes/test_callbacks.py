@@ -43,10 +43,13 @@ def test_silence_leaves_by_the_timeout_port_and_a_late_post_is_told_so(single, r
 
 
 def test_a_timeout_with_no_edge_fails_and_retry_waits_again(single, remote):
-    run = single.designer.run(asking(remote, wait=node("callback", timeout=2)))
+    run = single.designer.run(asking(remote, wait=node("callback", timeout=0.1)))
     assert "No callback came in time" in single.designer.until(run, "failed")["error"]
-    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/")
-    single.designer.settle(run)
+    path = f"/api/workflows/{run['workflow']}"
+    single.designer.expect(200, "PUT", f"{path}/draft/", {"revision": 1, "document": asking(remote)})
+    single.designer.expect(201, "POST", f"{path}/publish/")
+    single.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/", {"newest": True})
+    single.designer.until(run, "waiting")
     assert caller_of(single)(remote.calls[0].json, content="text") == 202
     assert single.designer.until(run, "succeeded")["outputs"] == ["text"]
 

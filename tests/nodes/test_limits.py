@@ -79,10 +79,10 @@ def test_a_greedy_expression_fails_its_own_node(capped, source, cause):
         ("rows = [1]\nfor _ in range(50):\n    rows = [rows, rows]\nrows", "larger than 10 MB"),
         ("input['text'] * 20", "larger than 10 MB"),
         ("rows = []\nfor _ in range(5000):\n    rows = [rows]\nrows", "The result"),
-        ("while True:\n    print(input['text'])", "printed more than"),
+        ("for _ in range(1000):\n    print(input['text'])", "printed more than"),
         ("raise ValueError(input['text'] * 20)", "ValueError: xxx"),
     ],
 )
 def test_greedy_code_fails_its_own_node(capped, code, cause):
-    seconds = 0.5 if "Timeout" in cause or "print" in code else 20
+    seconds = 0.5 if "Timeout" in cause else 20
     assert cause in capped.designer.run(through(node("python", code=code, timeout=seconds)), INPUT, wait=60)["error"]

@@ -114,6 +114,15 @@ def test_questions_are_open_together_and_each_type_has_its_form(operated):
     assert len(operated.designer.events(run, "request_info")) == 3
 
 
+def test_an_answer_that_only_the_engine_can_fault_is_asked_for_again(operated):
+    run = start(operated, "Measure")
+    operated.reviewer.decide(open_reviews(operated, run)[0], "submit", answers={"answer": {"height": 1}})
+    (again,) = open_reviews(operated, run)
+    assert "is missing" in str(whole(operated, again))
+    operated.reviewer.decide(again, "submit", answers={"answer": {"width": 2}})
+    assert operated.designer.until(run, "succeeded")["outputs"] == [2]
+
+
 def test_a_failed_step_shows_its_line_and_retry_repeats_only_it_with_the_same_key(operated, tmp_path):
     diary = tmp_path / "diary"
     run = start(operated, "Ship", str(diary))

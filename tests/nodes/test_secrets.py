@@ -109,11 +109,12 @@ def test_a_marker_that_servers_echo_is_in_no_row_event_log_reply_or_export(stepw
             stepwell.reviewer.decide(open_reviews(stepwell, run)[0])
             while sum(frame.count('"type":"output"') for frame in frames) < len(steps):
                 frames.append(socket.recv(60))
+            while not any(MARK in frame and "delta" in frame for frame in frames):  # stored events may overtake it
+                frames.append(socket.recv(60))
         replies = [probe(stepwell, each) for each in (web, mail)]
     run = stepwell.designer.until(run, "waiting")  # so that its checkpoints are still stored
     assert [MARK in json.dumps(output) for output in run["outputs"]].count(False) == 1  # the agent's "Done"
     assert all(MARK in each["message"] for each in replies)
-    assert any(MARK in frame and "delta" in frame for frame in frames)
     exports = ["/api/connections/", f"/api/workflows/{run['workflow']}/", "/api/audit/", "/api/runs/"]
     replies += [run, stepwell.designer.events(run), *map(stepwell.admin.read, exports)]
     seen = json.dumps(replies) + "".join(frames) + stepwell.logs()

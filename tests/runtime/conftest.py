@@ -21,7 +21,13 @@ async def client(model):
         yield chat
 
 
+@pytest.fixture(autouse=True)
+def long_grace(monkeypatch):
+    """So that no stall of the machine makes a run pause before all its branches have asked."""
+    monkeypatch.setattr("runtime.replay.activity.GRACE", 30)
+
+
 @pytest.fixture
-def short_grace(monkeypatch):
+def short_grace(monkeypatch, long_grace):
     """A pause need not wait long for a branch that the test has stuck on purpose."""
     monkeypatch.setattr("runtime.replay.activity.GRACE", 0.02)

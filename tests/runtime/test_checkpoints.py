@@ -193,6 +193,29 @@ async def test_id_cannot_leave_the_directory(files, id):
         await files.load(id)
 
 
+async def test_deletes_from_two_storages_in_turn_keep_the_others_whole(files):
+    await counting(files, ballast=20_000).run(0)
+    kept = {each.checkpoint_id: each.entries for each in await files.list_checkpoints(workflow_name="counting")}
+    other, ids = FileCheckpointStorage(files.storage_path), list(kept)
+    for storage, index in ((files, 9), (other, 3), (files, 2), (files, 1), (other, 8), (files, 7)):
+        assert await storage.delete(ids[index])
+        del kept[ids[index]]
+        assert {id: (await files.load(id)).entries for id in kept} == kept
+
+
+async def test_large_message_is_encoded_once_for_as_long_as_it_is_unchanged(storage):
+    def edit(rows):
+        rows[0]["n"] = True
+        return rows
+
+    hops = [*(relay(f"before{n}") for n in range(3)), relay("edit", edit), relay("after"), sink()]
+    await chain(*hops, name="rows", checkpoint_storage=storage).run([{"n": 1} for _ in range(100)])
+    saved = await storage.list_checkpoints(workflow_name="rows")
+    stored = [entry["data"] for each in saved for entry in each.entries.values() if "data" in entry]
+    assert [repr(rows[0]["n"]) for rows in stored] == ["1"] * 4 + ["True"] * 2
+    assert stored[1] is stored[2] is stored[3]
+
+
 async def test_concurrent_runs_share_a_directory(files):
     graphs = [counting(each, 4) for each in (files, files, FileCheckpointStorage(files.storage_path))]
     await asyncio.gather(*(graph.run(0) for graph in graphs))

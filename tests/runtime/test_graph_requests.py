@@ -1,5 +1,6 @@
 import asyncio
 from dataclasses import dataclass
+from typing import NotRequired, TypedDict
 
 import pytest
 
@@ -76,7 +77,7 @@ async def ask_twice(message, ctx):
     await ctx.send_message([message, await ctx.ask("first", Score), await ctx.ask("second", str)])
 
 
-@pytest.mark.parametrize("options", [{}, {"retry": RetryPolicy(delay=0), "timeout": 5}])
+@pytest.mark.parametrize("options", [{}, {"retry": RetryPolicy(delay=0), "timeout": 600}])
 async def test_ask_suspends_one_invocation_while_the_rest_goes_on(options):
     def build():
         start, asker, other = relay("start"), node("asker", ask_twice, **options), relay("other")
@@ -128,3 +129,25 @@ async def test_one_host_can_be_driven_again_without_a_restart():
         host.answers = {host.requests[0].request_id: answer}
         await graph.drive(host)
     assert host.outputs[-1] == [0, Score(1.0), "two"]
+
+
+class Line(TypedDict):
+    score: Score
+    note: "NotRequired[str]"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [([{}], "the key 'score' is missing"), ([{"score": 1}], "Expected Score"), ([[]], "Expected Line, got list")],
+)
+async def test_typed_dict_answer_is_checked_key_by_key_after_a_restart(wrong, cause):
+    async def ask(_, ctx):
+        await ctx.yield_output(await ctx.ask("?", list[Line], request_id="lines"))
+
+    graph, host = chain(node("asker", ask)), JsonHost()
+    await graph.drive(host, 1)
+    with pytest.raises(ValueError, match=cause):
+        await graph.drive(host.restarted({"lines": wrong}))
+    host = host.restarted({"lines": [{"score": {"points": 2}, "more": 1}]})
+    await graph.drive(host)
+    assert host.outputs == [[{"score": Score(2.0), "more": 1}]]

@@ -16,7 +16,7 @@ from designer.nodes.fields import DeclaredField
 from designer.nodes.kind import NodeKind, Result, Send
 from designer.nodes.model_settings import ModelSettings
 from designer.nodes.payload import Payload
-from designer.nodes.review_settings import Groups, People, names_in
+from designer.nodes.review_settings import Groups, People, assignees
 from designer.nodes.schemas import schema_from
 from designer.nodes.settings import LongText, default, require_distinct
 from designer.nodes.waits import ChildRunsRequest, WaitRequest, Waits
@@ -133,12 +133,7 @@ class _Conversation:
         if not isinstance(asked, Content):
             inputs = Payload.of([asked["input"]])
             return ChildRunsRequest(inputs=inputs, workflow=UUID(asked["workflow"]), key=uuid4().hex)
-        try:
-            groups, people = [names_in(await self.ctx.evaluate(each)) for each in (settings.groups, settings.people)]
-        except ValueError as error:
-            raise NodeError(str(error)) from error
-        if not (groups or people) and names_in([settings.groups.source, settings.people.source]):
-            raise NodeError("Nobody can approve the tool call: its people and groups came out empty.")
+        people, groups = await assignees(self.ctx, settings.people, settings.groups)
         return tool_approvals.review_of(asked, groups, people)
 
     def response_to(self, question: WorkflowEvent, answer: Json) -> Any:

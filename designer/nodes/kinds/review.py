@@ -16,6 +16,7 @@ from designer.nodes.review_settings import (
     Outcomes,
     People,
     PrioritySetting,
+    assignees,
     checked_priority,
     names_in,
 )
@@ -120,16 +121,12 @@ async def run(settings: ReviewSettings, ctx: NodeContext) -> ReviewRequest:
     async def seconds(setting: Expression | None) -> float | None:
         return None if setting is None else await ctx.seconds(setting)
 
+    people, groups = await assignees(ctx, settings.people, settings.groups)
     try:
-        people = names_in(await ctx.evaluate(settings.people))
-        groups = names_in(await ctx.evaluate(settings.groups))
         escalate_to = names_in(await ctx.evaluate(settings.escalate_to))
         priority = checked_priority(await ctx.evaluate(settings.priority))
     except ValueError as error:
         raise NodeError(str(error)) from error
-    # An expression that comes out empty must not open the review to everyone.
-    if not (people or groups) and names_in([settings.people.source]) + names_in([settings.groups.source]):
-        raise NodeError("The review is assigned to nobody: its people and groups came out empty.")
     return ReviewRequest(
         title=await ctx.evaluate(settings.title),
         instructions=await ctx.evaluate(settings.instructions),
