@@ -14,10 +14,9 @@ from designer.accounts import audit, passwords, people
 from designer.accounts.models import Invitation, Role, User
 from designer.accounts.tokens import digest_of
 from designer.common.database import write_transaction
-from designer.common.errors import InvalidFields, Refusal
+from designer.common.errors import InvalidFields
 
 VALID_FOR = timedelta(days=7)
-_SPENT = "This link has been used or has expired. Ask for a new one."
 
 
 def invite(role: str, invited_by: User | None, email: str = "", groups: Collection[Group] = ()) -> str:
@@ -62,7 +61,7 @@ def pending() -> QuerySet[Invitation]:
 def find(secret: str) -> Invitation:
     invitation = pending().filter(digest=digest_of(secret)).first()
     if invitation is None:
-        raise Refusal(_SPENT)
+        raise passwords.SpentLink
     return invitation
 
 
@@ -81,7 +80,7 @@ def spend(invitation_id: int, user: User) -> User:
     with write_transaction():
         invitation = pending().select_for_update().filter(pk=invitation_id).first()
         if invitation is None:
-            raise Refusal(_SPENT)
+            raise passwords.SpentLink
         user.role, user.email = invitation.role, user.email or invitation.email
         user.save()
         user.groups.set(invitation.groups.all())

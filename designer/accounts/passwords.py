@@ -1,12 +1,13 @@
 """Checking, changing and resetting passwords."""
 
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.password_validation import validate_password
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.core.mail import send_mail
 
@@ -18,8 +19,13 @@ from designer.common.links import absolute_url
 
 logger = logging.getLogger(__name__)
 
-_SPENT = "This link has been used or has expired. Ask for a new one."
+_RESET_SECRET = re.compile(r"(\d{1,18})\.([\w-]+)(?:\.(\d{1,18}))?", re.ASCII)  # user, token and issuer
 _mailer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="reset-mail")
+
+
+class SpentLink(Refusal):
+    def __init__(self) -> None:
+        super().__init__("This link has been used or has expired. Ask for a new one.")
 
 
 def _target(username: str) -> str:
@@ -63,19 +69,29 @@ def change(user: User, current: str, password: str, address: str) -> User:
     return checked
 
 
+def _reset_tokens(issuer_id: str) -> PasswordResetTokenGenerator:
+    tokens = PasswordResetTokenGenerator()
+    tokens.key_salt += issuer_id
+    return tokens
+
+
 def issue_reset_path(user: User, by: User | None) -> str:
+    """An admin's link names them, so that it stops working when they are an admin no longer."""
     if not user.is_active:
         raise Refusal(f"{user.username} is deactivated.")
     audit.record(by, "password.link_issued", user.pk, f"Issued a password reset link for {user.username}.")
-    return f"/reset#{user.pk}.{default_token_generator.make_token(user)}"
+    issuer_id = str(by.pk) if by else ""
+    return f"/reset#{user.pk}.{_reset_tokens(issuer_id).make_token(user)}.{issuer_id}".removesuffix(".")
 
 
 def find_reset(secret: str) -> User:
-    id, _, token = secret.partition(".")
-    user = User.objects.filter(pk=int(id), is_active=True).first() if id.isdecimal() else None
-    if user is None or not default_token_generator.check_token(user, token):
-        raise Refusal(_SPENT)
-    return user
+    if parts := _RESET_SECRET.fullmatch(secret):
+        user_id, token, issuer_id = parts.groups("")
+        user = User.objects.filter(pk=user_id, is_active=True).first()
+        issuer_stands = not issuer_id or people.active_admins().filter(pk=issuer_id).exists()
+        if user and issuer_stands and _reset_tokens(issuer_id).check_token(user, token):
+            return user
+    raise SpentLink
 
 
 def reset(secret: str, password: str, address: str) -> User:

@@ -24,7 +24,7 @@ class Mailbox(list):
 @pytest.fixture(scope="module")
 def proxied(tmp_path_factory):
     """A server that sends e-mail and trusts one proxy."""
-    smtp = Controller(Mailbox(), hostname="127.0.0.1", port=free_port())
+    smtp = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=30)
     smtp.start()
     settings = {"STEPWELL_EMAIL_URL": f"smtp://127.0.0.1:{smtp.port}", "STEPWELL_PROXIES": "1"}
     try:
@@ -58,6 +58,21 @@ def test_an_admins_reset_link_works_once_and_for_that_user_only(stepwell):
     assert browser.expect(201, "POST", "/api/password-resets/accept/", body)["user"]["id"] == user["id"]
     assert old_session.user is None
     Browser(stepwell).expect(400, "POST", "/api/password-resets/accept/", body)
+
+
+@pytest.mark.parametrize("change", [{"role": "designer"}, {"is_active": False}])
+def test_a_former_admins_reset_links_stop_working(single, change):
+    issuer, path = newcomer(single, "admin"), f"/api/users/{newcomer(single).user['id']}/reset-link/"
+    theirs, anothers = (secret_of(admin.expect(201, "POST", path)) for admin in (issuer, single.admin))
+
+    def works(secret):
+        return Browser(single).post("/api/password-resets/check/", json={"secret": secret}).is_success
+
+    assert works(theirs)
+    single.admin.expect(200, "PATCH", f"/api/users/{issuer.user['id']}/", change)
+    unsigned, other_issuer = theirs.rpartition(".")[0], anothers.rpartition(".")[2]
+    assert [works(each) for each in (theirs, unsigned, f"{unsigned}.{other_issuer}")] == [False] * 3
+    assert works(anothers)
 
 
 def test_the_operator_prints_links_for_a_new_or_a_locked_out_admin(single):
