@@ -8,7 +8,6 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.accounts.helpers import Browser, audited, invitation, newcomer, unique
 from tests.support.deployments import PASSWORD
-from tests.support.processes import eventually
 
 
 def change(deployment, user, status=200, **changes):
@@ -122,8 +121,10 @@ def test_a_token_expires_and_cannot_make_one_that_outlives_it(single):
         assert (
             "outlives" in script.expect(400, "POST", "/api/tokens/", {"name": "x", "expires_at": expires_at})["detail"]
         )
-    brief = owner.token_client(expires_at=in_seconds(2))
-    eventually(lambda: brief.get("/api/tokens/").status_code == 401)
+    single.python(f"""
+from designer.accounts.models import Token
+Token.objects.filter(user={owner.user["id"]}).update(expires_at={in_seconds(-1)!r})""")
+    script.expect(401, "GET", "/api/tokens/")
 
 
 def test_the_audit_log_filters_and_takes_search_text_literally(stepwell):

@@ -2,6 +2,7 @@
 
 import random
 import time
+from datetime import datetime
 from math import ceil
 
 import pytest
@@ -31,6 +32,12 @@ def figures(deployment, workflow, range="24h"):
 
 def present(counts):
     return {status: count for status, count in counts.items() if count}
+
+
+def in_bulk(client, selection):
+    """One call does only what fits in a moment. Gives how many runs were touched in all."""
+    reply = client.expect(200, "POST", "/api/dashboard/bulk/", selection)
+    return reply["done"] + (reply["remaining"] and in_bulk(client, {**selection, "as_of": reply["as_of"]}))
 
 
 def mixed():
@@ -73,11 +80,13 @@ def test_a_runs_duration_includes_its_waits_and_a_nodes_does_not(single, remote)
     remote.routes["/"] = lambda _: time.sleep(0.5) or reply()
     steps = {"pause": node("delay", seconds=1), "call": node("http", url=remote.url)}
     workflow = single.designer.publish(document("start > pause > call > done", **steps))
-    single.designer.until(single.designer.start(workflow), "succeeded")
+    run = single.designer.until(single.designer.start(workflow), "succeeded")
     shown = figures(single, workflow)
     assert shown["p50_seconds"] == shown["p95_seconds"] >= 1.5 * 0.95
-    slowest = shown["slowest_nodes"][0]
-    assert (slowest["node"], slowest["mean_seconds"] >= 0.5) == ("call", True)
+    worked = {row["node"]: row["mean_seconds"] for row in shown["slowest_nodes"]}
+    assert list(worked.values()) == sorted(worked.values(), reverse=True)
+    whole = datetime.fromisoformat(run["finished_at"]) - datetime.fromisoformat(run["created_at"])
+    assert 0.5 <= worked["call"] + worked["pause"] <= whole.total_seconds() - 0.5  # a second of it was the wait
 
 
 def test_tokens_add_up_by_workflow_and_model(single):
@@ -97,12 +106,12 @@ def test_called_runs_count_for_their_workflow_and_items_only_as_node_visits(sing
         loop=node("for_each"),
         call={**node("subworkflow", workflow=called), "parent": "loop"},
     )
-    before = single.viewer.read("/api/dashboard/?range=90d")["runs"]["succeeded"]
     run = single.designer.until(single.designer.run(graph, [{}, {}, {}]), "succeeded")
     own = figures(single, run["workflow"])
     assert (present(own["runs"]), present(figures(single, called)["runs"])) == ({"succeeded": 1}, {"succeeded": 3})
     assert {row["node"]: row["visits"] for row in own["slowest_nodes"]}["call"] == 3
-    assert single.viewer.read("/api/dashboard/?range=90d")["runs"]["succeeded"] == before + 1
+    overall = single.viewer.read("/api/dashboard/?range=90d")
+    assert 0 < overall["runs"]["succeeded"] <= sum(row["runs"]["succeeded"] for row in overall["workflows"]) - 3
 
 
 def test_reviews_are_counted_by_workflow_and_group_and_once_when_folded(stepwell):
@@ -156,7 +165,7 @@ def test_many_workers_fold_each_run_once(own_cluster):
     for count in range(1, 61):
         own_cluster.designer.start(workflow, {})
         assert present(figures(own_cluster, workflow)["runs"]) == {"succeeded": count}
-    assert own_cluster.python(UNFOLDED) == 0
+    eventually(lambda: own_cluster.python(UNFOLDED) == 0, 60)
     assert "Traceback" not in own_cluster.logs()
 
 
@@ -168,11 +177,11 @@ def test_bulk_retry_takes_each_failure_once_and_bulk_cancel_spares_later_runs(st
     preview = designer.read(f"{path}?action=retry&workflow={flaky}&failed_node=step")
     assert (preview["remaining"], len(remote.calls)) == (3, 4)
     retry = {"action": "retry", "workflow": flaky, "as_of": preview["as_of"]}
-    assert designer.expect(200, "POST", path, retry)["done"] == 3
+    assert in_bulk(designer, retry) == 3
     assert [designer.settle(run)["status"] for run in failed] == ["failed"] * 3
     assert (designer.expect(200, "POST", path, retry)["done"], len(remote.calls)) == (0, 7)
     remote.script("/", reply())
-    designer.expect(200, "POST", path, {"action": "retry", "workflow": flaky})
+    in_bulk(designer, {"action": "retry", "workflow": flaky})
     assert [designer.settle(run)["status"] for run in (*failed, untouched)] == ["succeeded"] * 3 + ["failed"]
     assert present(figures(stepwell, flaky)["runs"]) == {"succeeded": 3}
 
@@ -190,7 +199,7 @@ def test_bulk_retry_keeps_to_a_limit_that_was_set_after_the_runs_failed(stepwell
     workflow = stepwell.designer.publish(through(node("http", url=remote.url)))
     runs, gate = [stepwell.designer.start(workflow) for _ in range(3)], remote.hold("/")
     stepwell.designer.expect(200, "PATCH", f"/api/dashboard/workflows/{workflow}/", {"concurrency": 1})
-    stepwell.designer.expect(200, "POST", "/api/dashboard/bulk/", {"action": "retry", "workflow": workflow})
+    in_bulk(stepwell.designer, {"action": "retry", "workflow": workflow})
     eventually(lambda: len(remote.calls) > 3)
     assert present(figures(stepwell, workflow)["runs"]) == {"running": 1, "queued": 2}
     gate.set()

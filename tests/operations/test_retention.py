@@ -60,7 +60,7 @@ def test_old_families_go_and_whatever_is_unfinished_or_recent_stays(request, set
     finished = batch_when(designer, upload(designer, workflow, order_rows(2)), "finished")
     unfinished = upload(designer, workflow, order_rows(3))
     eventually(lambda: len(reviewer.read("/api/reviews/?status=open")["results"]) == 3)
-    eventually(lambda: designer.read(f"/api/batches/{unfinished['id']}/")["counts"]["succeeded"] == 2)
+    assert batch_when(designer, unfinished, "waiting")["counts"]["succeeded"] == 2
     counted = designer.read("/api/dashboard/?range=90d")["runs"]
 
     server.kill()

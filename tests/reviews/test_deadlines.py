@@ -3,6 +3,7 @@
 import time
 from datetime import UTC, datetime
 
+from tests.reviews.clock import HOUR, let_an_hour_pass
 from tests.support.documents import approval, document, node
 from tests.support.processes import eventually
 from tests.support.remote import reply
@@ -18,8 +19,9 @@ def wait_for_the_clock(moment, early=0.0):
 
 
 def test_silence_leaves_by_the_timeout_port_without_the_unapproved_edit(stepwell):
-    run, review = ask(stepwell, {"total": 9}, deadline=3, quorum=2)
+    run, review = ask(stepwell, {"total": 9}, deadline=HOUR, quorum=2)
     stepwell.reviewer.decide(review, data={"total": 900})
+    let_an_hour_pass(stepwell, review)
     (output,) = stepwell.designer.until(run, "succeeded")["outputs"]
     assert (output["value"], output["decision"]["outcome"], output["decision"]["by"]) == ({"total": 9}, "timeout", None)
     assert stepwell.colleague.decide(review, status=409)["status"] == "timed_out"
@@ -50,10 +52,11 @@ def test_a_decision_at_the_moment_of_the_deadline_has_one_winner(stepwell):
 
 def test_reminders_repeat_and_escalation_adds_a_group_and_ends_a_claim(stepwell):
     people = staff(stepwell)
-    settings = {"groups": ["Accounts"], "remind_every": 1, "escalate_after": 3, "escalate_to": ["Managers"]}
+    settings = {"groups": ["Accounts"], "remind_every": 0.5, "escalate_after": HOUR, "escalate_to": ["Managers"]}
     run, review = ask(stepwell, **settings)
     people.clerk.expect(204, "POST", path_of(review, "claim"), {})
     assert people.controller.reviews(run) == []
+    let_an_hour_pass(stepwell, review)
     eventually(lambda: people.controller.reviews(run))
     eventually(lambda: actions(people.clerk, review).count((None, "reminded")) >= 2)
     assert actions(people.clerk, review).count((None, "escalated")) == 1

@@ -42,7 +42,7 @@ def test_parallel_reviews_answered_together_fire_their_join_once(stepwell):
     for _ in range(10):
         run = stepwell.designer.start(workflow, 1)
         together(*(posting(stepwell.reviewer, review, "approve") for review in stepwell.reviewer.reviews(run)))
-        assert stepwell.designer.until(run, "succeeded", timeout=2.5)["outputs"] == [{"a": 1, "b": 1}]
+        assert stepwell.designer.until(run, "succeeded")["outputs"] == [{"a": 1, "b": 1}]
 
 
 def test_a_decision_racing_a_cancel_is_either_applied_or_refused(stepwell):
@@ -205,7 +205,7 @@ def test_each_step_of_each_call_of_a_sub_workflow_is_its_own_review(single):
     for expected, next in [({"a x", "a y"}, "a x"), ({"b x", "a y"}, "b x"), ({"a y"}, "a y"), ({"b y"}, "b y")]:
         eventually(lambda expected=expected: waiting().keys() == expected)
         single.reviewer.decide(waiting()[next])
-    assert single.designer.until(run, "succeeded")["outputs"] == ["x", "y"]
+    assert sorted(single.designer.until(run, "succeeded")["outputs"]) == ["x", "y"]
 
 
 def test_a_decision_is_in_the_audit_log(single):

@@ -61,14 +61,17 @@ def test_a_wrong_query_names_its_fault(single, query):
 
 
 def test_the_count_follows_the_list(single):
-    before = single.colleague.read("/api/reviews/count/")
-    ask(single, people=["colleague"])
-    ask(single, people=["reviewer"])
-    assert single.colleague.read("/api/reviews/count/") == {
-        **before,
-        "open": before["open"] + 1,
-        "mine": before["mine"] + 1,
-    }
+    counter = single.add_users({"counter": "reviewer"})["counter"]
+    for people in (["counter"], ["reviewer"], []):
+        ask(single, people=people)
+
+    def lengths():
+        views = {"open": "todo", "mine": "mine", "groups": "groups"}
+        return {name: len(listed(counter, f"view={view}&limit=500")) for name, view in views.items()}
+
+    # Other tests' reviews, which anyone may decide, can open and close meanwhile.
+    counts = eventually(lambda: (now := counter.read("/api/reviews/count/")) == lengths() and now)
+    assert (counts["mine"], counts["open"] > 1) == (1, True)
 
 
 def test_a_bulk_decision_gives_each_review_its_own_result(stepwell):

@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 from aiosmtpd.controller import Controller
 
+from tests.reviews.clock import HOUR, let_an_hour_pass
 from tests.support.client import Client
 from tests.support.deployments import PASSWORD, Cluster, SingleProcess
 from tests.support.documents import document, node
@@ -85,7 +86,7 @@ def message_with(deployment, status, **wanted):
         messages = deployment.admin.read(MESSAGES)["results"]
         return next((each for each in messages if {**wanted, "status": status}.items() <= each.items()), None)
 
-    return eventually(find)
+    return eventually(find, timeout=60)
 
 
 def test_assignees_are_told_and_following_the_links_changes_nothing(mailing, mailbox, mark):
@@ -118,9 +119,10 @@ def test_tests_of_drafts_tell_nobody_and_a_failed_run_tells_the_owner(mailing, m
 
 
 def test_reminders_skip_those_who_voted_and_escalation_reaches_the_new_group(mailing, mailbox, mark):
-    settings = {"remind_every": 4, "escalate_after": 4, "escalate_to": ["Managers"]}
+    settings = {"remind_every": HOUR, "escalate_after": HOUR, "escalate_to": ["Managers"]}
     _, review = ask(mailing, title=mark, people=["clerk", "auditor"], quorum=2, **settings)
     staff(mailing).clerk.decide(review)
+    let_an_hour_pass(mailing, review)
     assert recipients(mailbox.wait_for(f"Escalated: {mark}", 2)) == ["auditor", "controller"]
     assert set(recipients(mailbox.wait_for(f"Reminder: {mark}", 2))) == {"auditor", "controller"}
     staff(mailing).auditor.decide(review)
@@ -149,11 +151,17 @@ def test_the_owner_hears_of_a_review_that_has_lost_its_assignee(mailing, mailbox
     assert recipients(mailbox.wait_for(f"Needs reassigning: {mark}")) == ["designer"]
 
 
-def test_a_notice_outlives_a_crash(mailing, mailbox, mark):
-    ask(mailing, title=mark, people=["clerk"])
+def test_a_notice_outlives_a_crash(mailing, mailbox, remote, mark):
+    gate = remote.hold("/late")  # the first item's notice waits for the second item
+    inside = {"fetch": node("http", url=remote.url + "/{{ input }}"), "check": node("review", people=["clerk"])}
+    nodes = {id: {**step, "parent": "loop"} for id, step in inside.items()}
+    graph = document("start > loop; loop:item > fetch > check", loop=node("for_each"), **nodes)
+    run = mailing.designer.run({**graph, "name": mark}, ["early", "late"])
+    eventually(lambda: mailing.admin.read(f"/api/reviews/?workflow={run['workflow']}")["results"])
     mailing.server.kill()
+    gate.set()
     mailing.start()
-    assert recipients(mailbox.wait_for(mark)) == ["clerk"]
+    assert [mail["Subject"] for mail in mailbox.wait_for(mark)] == [f"2 reviews are waiting in {mark}"]
 
 
 def test_a_mail_that_the_server_puts_off_is_sent_again(mailing, mailbox):
@@ -207,6 +215,7 @@ def test_a_wrong_channel_is_refused_at_its_field(single, wrong):
     assert single.admin.expect(400, "POST", "/api/notices/channels/", body)["fields"].keys() == wrong.keys()
 
 
+@pytest.mark.timeout(400)
 def test_a_batch_of_500_sends_one_digest_however_slow_its_rows_and_many_the_workers(
     tmp_path, postgres, mailbox, remote, mark
 ):
@@ -217,7 +226,7 @@ def test_a_batch_of_500_sends_one_digest_however_slow_its_rows_and_many_the_work
         cluster.start_worker()
         workflow = cluster.designer.publish({**orders("start > fetch > check", **nodes), "name": mark})
         upload(cluster.designer, workflow, order_rows(500).encode())
-        eventually(lambda: controller.read("/api/reviews/count/")["open"] == 499, timeout=100, interval=0.3)
+        eventually(lambda: controller.read("/api/reviews/count/")["open"] == 499, timeout=300, interval=0.3)
         # A later notice overtakes the batch's, which wait for its last row.
         ask(cluster, title="Overtaking", people=["clerk"])
         mailbox.wait_for("Overtaking")

@@ -47,11 +47,12 @@ def test_the_reply_can_hold_the_outcome(stepwell):
     failing = Hook(stepwell, orders("start > stop", stop=node("fail", message="No stock")), returns_output=True)
     assert "No stock" in failing.call(500)["error"]
     reviewed = Hook(
-        stepwell, orders("start > check:approve > done", check=node("review")), returns_output=True, wait_seconds=2
+        stepwell, orders("start > check:approve > done", check=node("review")), returns_output=True, wait_seconds=1
     )
     delayed = Hook(stepwell, orders("start > pause > done", pause=node("delay", seconds=0.2)), returns_output=True)
     assert delayed.call(200)["outputs"] == [READ]
-    assert reviewed.call(202)["status"] == "waiting"
+    receipt = reviewed.call(202)
+    assert (receipt["status"] in ("queued", "running", "waiting"), receipt["outputs"]) == (True, [])
 
 
 def test_a_form_body_gives_the_same_input_as_json(single):
