@@ -98,7 +98,8 @@ def _create_more(parent: Run, group: ChildGroup) -> None:
             prepared = [_item_run(Payload.of(inputs[n]), n, group, shared) for n in positions]
         else:
             version_id = UUID(parent.called_versions[str(group.called_workflow)])
-            prepared = [control.prepare(group.called_workflow, version_id, inputs[0], **shared)]
+            window = windows.of_called(parent.window, group.called_workflow)
+            prepared = [control.prepare(group.called_workflow, version_id, inputs[0], window=window, **shared)]
     except Refusal as refusal:
         _fail(parent, group, f"The child run could not start. {refusal}")
         return

@@ -23,6 +23,15 @@ def of_workflow(workflow_id: object) -> str:
     return f"workflow:{workflow_id}"
 
 
+def of_called(callers_window: str | None, workflow_id: UUID) -> str | None:
+    """A sub-workflow takes the place that its caller gives up, or bulk work would escape its window through it.
+
+    A workflow's limit is on its own runs only.
+    """
+    is_limit = callers_window is not None and callers_window.startswith(of_workflow(""))
+    return of_workflow(workflow_id) if is_limit else callers_window
+
+
 @Prepared
 def size_of(key: str) -> QuerySet[Window, int]:
     """One row, or none when there is no such window."""

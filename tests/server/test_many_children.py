@@ -84,3 +84,20 @@ def test_a_change_to_a_run_commits_while_another_transaction_has_its_window(clus
         (run,) = eventually(lambda: client.read(f"/api/runs/?workflow={workflow}")["results"])
         assert run["status"] == "queued"
     assert client.until(run, "succeeded")["outputs"] == [{"total": 1}]
+
+
+def test_sub_workflows_keep_to_the_window_of_the_items_that_call_them(stepwell, remote):
+    client, gate = stepwell.designer, remote.hold("/")
+    inner = client.publish(through(node("http", url=remote.url, timeout=90)))
+    call = {**node("subworkflow", workflow=inner), "parent": "loop"}
+    graph = document("start > loop > done; loop:item > call", loop=node("for_each", concurrency=2), call=call)
+    run = client.run(graph, list(range(6)))
+    eventually(lambda: len(remote.calls) >= 2)
+    runs = [client.read(f"/api/runs/?{query}")["results"] for query in (f"parent={run['id']}", f"workflow={inner}")]
+    assert [sorted(each["status"] for each in found) for found in runs] == [
+        ["queued"] * 4 + ["waiting"] * 2,
+        ["running"] * 2,
+    ]
+    gate.set()
+    client.until(run, "succeeded")
+    assert len(remote.calls) == 6
