@@ -10,4 +10,4 @@ class NoticesConfig(AppConfig):
 
         kinds.register(failures.RUN_FAILED)
         hooks.ended.append(failures.run_ended)
-        sweep.jobs += [outbox.gather, delivery.courier.send_due]
+        sweep.jobs += [sweep.paced(outbox.gather), delivery.courier.send_due]

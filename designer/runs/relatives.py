@@ -1,4 +1,4 @@
-"""Stop or revive many locked runs of one family in a few statements, since SQLite's other writers wait meanwhile.
+"""Stop or revive many locked runs of one family or batch in a few statements: SQLite's other writers wait meanwhile.
 
 A handler is told of all their waits at once, along with any one of the runs.
 """

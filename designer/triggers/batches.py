@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Callable, Collection
-from contextlib import suppress
-from time import monotonic
 from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, InterfaceError, OperationalError
 from django.db.models import F, QuerySet
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -18,7 +15,7 @@ from designer.accounts.models import User
 from designer.common.database import after_commit, write_transaction
 from designer.common.errors import Conflict, Refusal
 from designer.common.jsontext import storable_text
-from designer.runs import control, sweep, transitions, waits, windows
+from designer.runs import control, relatives, sweep, transitions, waits, windows
 from designer.runs.models import PARKED, UNFINISHED, Run, RunStatus, Window
 from designer.triggers.models import Batch, Chore, PendingRows
 from designer.triggers.tables.reading import Reading
@@ -27,7 +24,6 @@ from designer.workflows.dependencies import pin_called_versions
 logger = logging.getLogger(__name__)
 
 CHUNK = 100
-_ROUND_SECONDS = 0.1  # deadlines and schedules share the sweep's thread
 _BUSY_PAUSE = 0.05
 
 
@@ -178,43 +174,41 @@ def _ask(batch: Batch, **columns: Any) -> None:
 
 
 def do_chores() -> float:
-    """For the sweep. Each run changes in a transaction of its own, so that no other work queues for long."""
-    chores = list(Batch.objects.filter(chore__isnull=False).values_list("pk", "chore"))
-    for batch_id, chore in chores:
-        _isolated(_cancel_some if chore == Chore.CANCEL else _retry_some, batch_id)
+    """For the sweep: a chunk of each batch's runs at a time, so that no other work queues for long."""
+    chores = list(Batch.objects.filter(chore__isnull=False).values_list("pk", flat=True))
+    for batch_id in chores:
+        _isolated(_do_some, batch_id)
     return _BUSY_PAUSE if chores else sweep.INTERVAL
 
 
-def _cancel_some(batch_id: UUID) -> None:
-    until = monotonic() + _ROUND_SECONDS
-    unfinished = runs_of(batch_id).filter(status__in=UNFINISHED)
-    # The last rows first: under a workflow's own limit, each run that ends would let one of them begin.
-    for run_id in unfinished.order_by("-position").values_list("pk", flat=True)[:CHUNK]:
-        with suppress(Conflict, Http404):  # it ended by itself meanwhile
-            control.cancel(run_id)
-        if monotonic() > until:
-            return
+def _do_some(batch_id: UUID) -> None:
     with write_transaction():
         batch = _locked(batch_id)
-        if batch.chore == Chore.CANCEL and not unfinished.exists():
-            windows.set_size(_window(batch_id), batch.concurrency)  # for rows that are retried
-            _ask(batch, chore=None)
+        if batch.chore == Chore.CANCEL:
+            _cancel_some(batch)
+        elif batch.chore == Chore.RETRY:
+            _retry_some(batch)
 
 
-def _retry_some(batch_id: UUID) -> None:
-    until = monotonic() + _ROUND_SECONDS
-    while monotonic() < until:
-        with write_transaction():
-            batch = _locked(batch_id)
-            if batch.chore != Chore.RETRY:
-                return
-            failed = runs_of(batch_id).filter(
-                status=RunStatus.FAILED, position__gt=batch.retried_up_to, finished_at__lte=batch.retry_asked_at
-            )
-            found = failed.order_by("position").values_list("pk", "position").first()
-            if found is None:
-                _ask(batch, chore=None)
-                return
-            if (run := transitions.lock_run(found[0])).status == RunStatus.FAILED:
-                control.revive(run)
-            Batch.objects.filter(pk=batch_id).update(retried_up_to=found[1])
+def _locked_chunk(runs: QuerySet[Run]) -> list[Run]:
+    return list(runs.select_for_update(no_key=True).defer("input_ref")[:CHUNK])
+
+
+def _cancel_some(batch: Batch) -> None:
+    # The last rows first: under a workflow's own limit, each run that ends would let one of them begin.
+    if runs := _locked_chunk(runs_of(batch.pk).filter(status__in=UNFINISHED).order_by("-position")):
+        relatives.stop_all(runs, RunStatus.CANCELLED, None)
+    else:
+        windows.set_size(_window(batch.pk), batch.concurrency)  # for rows that are retried
+        _ask(batch, chore=None)
+
+
+def _retry_some(batch: Batch) -> None:
+    failed = runs_of(batch.pk).filter(
+        status=RunStatus.FAILED, position__gt=batch.retried_up_to, finished_at__lte=batch.retry_asked_at
+    )
+    if runs := _locked_chunk(failed.order_by("position")):
+        relatives.revive_all(runs)
+        Batch.objects.filter(pk=batch.pk).update(retried_up_to=runs[-1].position)
+    else:
+        _ask(batch, chore=None)
