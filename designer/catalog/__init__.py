@@ -1,1 +1,1 @@
-"""What comes from outside the canvas: templates, the operator's Python workflows, and callbacks."""
+"""Workflows that come from outside the canvas: templates, and the operator's Python workflows."""

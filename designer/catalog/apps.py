@@ -15,13 +15,11 @@ class CatalogConfig(AppConfig):
     name = "designer.catalog"
 
     def ready(self) -> None:
-        from designer.catalog import callbacks, discovery, listing, python_nodes
+        from designer.catalog import discovery, listing, python_nodes
         from designer.connections import changes
         from designer.nodes import registry
-        from designer.nodes.waits import CallbackRequest
-        from designer.runs import sweep, waits
+        from designer.runs import sweep
 
-        waits.handlers[CallbackRequest.kind] = callbacks.CallbackWaits()
         changes.dependants.append(_workflows_using)
         found = discovery.discover(settings.PYTHON_WORKFLOW_MODULES)
         registry.added.extend(map(python_nodes.kind_for, found))

@@ -4,5 +4,4 @@ from designer.catalog import views
 
 urlpatterns = [
     path("api/templates/", views.TemplatesView.as_view()),
-    path("api/callbacks/<str:token>/", views.CallbackView.as_view()),
 ]

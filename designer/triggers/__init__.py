@@ -1,1 +1,1 @@
-"""The ways to start a run: webhooks, schedules, forms and batches."""
+"""What sets runs going from outside: webhooks, schedules, forms, batches, and callbacks to waiting runs."""

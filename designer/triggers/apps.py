@@ -5,9 +5,12 @@ class TriggersConfig(AppConfig):
     name = "designer.triggers"
 
     def ready(self) -> None:
-        from designer.runs import hooks, sweep
-        from designer.triggers import batches, callbacks, schedules
+        from designer.nodes.waits import CallbackRequest
+        from designer.runs import hooks, sweep, waits
+        from designer.triggers import batches, incoming_callbacks, outgoing_callbacks, schedules
 
-        sweep.jobs.extend([schedules.fire_due, batches.launch_remaining, batches.do_chores, callbacks.courier.send_due])
-        hooks.ended.append(callbacks.run_ended)
-        hooks.retried.append(callbacks.withdraw)
+        sweep.jobs += [schedules.fire_due, batches.launch_remaining, batches.do_chores]
+        sweep.jobs.append(outgoing_callbacks.courier.send_due)
+        hooks.ended.append(outgoing_callbacks.run_ended)
+        hooks.retried.append(outgoing_callbacks.withdraw)
+        waits.handlers[CallbackRequest.kind] = incoming_callbacks.CallbackWaits()

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from designer.accounts.models import User
 from designer.common.fields import JSONTextField
+from designer.runs.models import Run
 from designer.triggers.lost_secrets import LosableField
 from designer.workflows.models import Version, Workflow
 
@@ -78,6 +79,17 @@ class Callback(models.Model):
     run_id = models.UUIDField(unique=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     send_at = models.DateTimeField(default=timezone.now, db_index=True)  # during an attempt: when to give up on it
+
+
+class CallbackState(models.Model):
+    """One callback address, from its first POST or its node's first wait, whichever comes first."""
+
+    id = models.UUIDField(primary_key=True)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    visit = models.PositiveIntegerField(null=True)
+    wait_id = models.UUIDField(null=True)
+    received_at = models.DateTimeField(null=True)
+    early_body = JSONTextField(default=None)  # until its node waits
 
 
 class Chore(models.TextChoices):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from designer.triggers.views import addresses, batches, pausing, triggers, uploads
+from designer.triggers.views import addresses, batches, callbacks, pausing, triggers, uploads
 
 urlpatterns = [
     path("api/workflows/<uuid:pk>/triggers/", triggers.TriggersView.as_view()),
@@ -12,6 +12,7 @@ urlpatterns = [
     path("api/hooks/<str:secret>/runs/<uuid:pk>/", addresses.WebhookRunView.as_view()),
     path("api/forms/<str:secret>/", addresses.FormView.as_view()),
     path("api/forms/<str:secret>/runs/<uuid:pk>/", addresses.FormRunView.as_view()),
+    path("api/callbacks/<str:token>/", callbacks.CallbackView.as_view()),
     path("api/workflows/<uuid:pk>/batches/", uploads.NewBatchView.as_view()),
     path("api/workflows/<uuid:pk>/batches/preview/", uploads.PreviewView.as_view()),
     path("api/batches/", batches.BatchesView.as_view()),

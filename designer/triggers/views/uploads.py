@@ -94,7 +94,6 @@ class BatchPreviewSerializer(serializers.Serializer[Any]):
 
 
 def _read(given: dict[str, Any], version_id: UUID) -> Reading:
-
     return read_file(given["file"].read(), input_fields(version_id), given["options"])
 
 

@@ -1,11 +1,10 @@
-"""Receive callbacks. The run's lock orders a POST, the start of its wait and the timeout."""
+"""Answer "Wait for callback" nodes. The run's lock orders a POST, the start of its wait and the timeout."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
 from django.utils import timezone
 
-from designer.catalog.models import CallbackState
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict, Refusal
 from designer.common.jsontext import Json
@@ -14,6 +13,7 @@ from designer.nodes.waits import CallbackRequest
 from designer.runs import transitions, waits
 from designer.runs.models import Run, RunStatus, Wait, WaitState
 from designer.runs.waits import NewWait, WaitHandler
+from designer.triggers.models import CallbackState
 
 
 class Gone(Refusal):
@@ -60,5 +60,6 @@ class CallbackWaits(WaitHandler):
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
         runs = Wait.objects.filter(pk__in=wait_ids).values("run")
-        for state in CallbackState.objects.filter(run__in=runs, wait_id__in=wait_ids, received_at__isnull=False):
-            _deliver(transitions.lock_run(state.run_id), state)
+        received = CallbackState.objects.filter(run__in=runs, wait_id__in=wait_ids, received_at__isnull=False)
+        for state in received.select_related("run"):
+            _deliver(state.run, state)
