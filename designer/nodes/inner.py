@@ -169,6 +169,11 @@ class _Host:
         self._coming_commit = None
         await self._ctx.services.commit()
 
+    def close(self) -> None:
+        """The node's result brings its own commit. One of ours could now come after the run's last."""
+        if self._coming_commit is not None:
+            self._coming_commit.cancel()
+
     async def barrier(self) -> Mapping[str, Any] | None:
         id, self._answered = self._answered, None
         if id is None:
@@ -208,6 +213,7 @@ async def advance(
     except Exception as error:
         raise NodeError(f"{type(error).__name__}: {error}", transient=True) from error
     finally:
+        host.close()
         with suppress(NodeError):
             host.hand_over()
     host.hand_over()
