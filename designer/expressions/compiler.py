@@ -45,6 +45,8 @@ class Compiler:
     def __init__(self) -> None:
         self.references: set[str] = set()
         self.roots: set[str] = set()
+        self.variables: set[str] = set()  # those read by name
+        self.reads_all_variables = False
         self.loops = False
         self.locals: list[str] = []  # the variables of the loops around
 
@@ -76,6 +78,7 @@ class Compiler:
                     f"Unknown name {name!r}. Start with {', '.join(ROOT_NAMES)}: for example, input.{name}."
                 )
             self.roots.add(name)
+            self.reads_all_variables |= name == "vars"
         return lambda scope: scope.names[name]
 
     def _getattr(self, node: nodes.Getattr) -> Evaluate:
@@ -84,6 +87,10 @@ class Compiler:
     def _key(self, parent: nodes.Node, key: Any) -> Evaluate:
         if isinstance(parent, nodes.Name) and parent.name == "nodes" and "nodes" not in self.locals:
             return self._node_reference(str(key))
+        if isinstance(parent, nodes.Name) and parent.name == "vars":
+            self.roots.add("vars")
+            self.variables.add(str(key))
+            return lambda scope: look_up(scope.names["vars"], key, "vars")
         container, label = self.expression(parent), written(parent)
         return lambda scope: look_up(container(scope), key, label)
 

@@ -34,6 +34,7 @@ class Expression:
             raise ExpressionError("The expression is nested too deeply.") from None
         self.references = frozenset(compiler.references)
         self.roots = frozenset(compiler.roots)
+        self.variables = None if compiler.reads_all_variables else frozenset(compiler.variables)
         self.loops = compiler.loops
 
     def _compile(self, source: Any, compiler: Compiler) -> Evaluate:

@@ -121,8 +121,13 @@ class NodeContext:
 
     @property
     def variables(self) -> dict[str, Json]:
-        stored = (self.engine.get_state(name) for name in sorted(self._surroundings.variables))
-        return self.services.inherited_variables | {each.name: each.value for each in stored if each is not None}
+        return self._variables(None)
+
+    def _variables(self, wanted: Collection[str] | None) -> dict[str, Json]:
+        """Those that are not wanted may be large, so they are left unread and show only by name."""
+        stored = filter(None, map(self.engine.get_state, sorted(self._surroundings.variables)))
+        own = {each.name: each.value if wanted is None or each.name in wanted else None for each in stored}
+        return self.services.inherited_variables | own
 
     def change_variable(self, name: str, operation: Operation, value: Json) -> None:
         change = Change(name, operation, Payload.of(value).text or "", self.node_id, self.engine.superstep)
@@ -146,7 +151,7 @@ class NodeContext:
         }
         names = {"input": self.input, "nodes": nodes, "run": self.services.facts}
         if "vars" in expression.roots:
-            names["vars"] = self.variables
+            names["vars"] = self._variables(expression.variables)
         if "run" in expression.roots and self._surroundings.callback_nodes:
             callbacks = {node: self.callback(node).url for node in self._surroundings.callback_nodes}
             names["run"] = {**self.services.facts, "callbacks": callbacks}

@@ -13,6 +13,11 @@ INLINE_BYTES = 16_000
 _UNREAD: Json = object()
 
 
+def require_fit(size: int) -> None:
+    if size > MAX_BYTES:
+        raise NodeError(f"The value is {size / 10**6:.1f} MB; a message may be at most {MAX_BYTES // 10**6} MB.")
+
+
 class Payload:
     """`ref` stands for it in events and checkpoints: its text if small, or else "@digest:bytes".
 
@@ -33,10 +38,7 @@ class Payload:
         except jsontext.Unwritable as error:
             raise NodeError(str(error)) from error
         raw = text.encode()
-        if len(raw) > MAX_BYTES:
-            raise NodeError(
-                f"The value is {len(raw) / 10**6:.1f} MB; a message may be at most {MAX_BYTES // 10**6} MB."
-            )
+        require_fit(len(raw))
         payload = cls(text if len(raw) <= INLINE_BYTES else f"@{hashlib.sha256(raw).hexdigest()}:{len(raw)}")
         payload.text, payload._value = text, value
         return payload

@@ -6,7 +6,7 @@ from designer.common import jsontext
 from designer.common.jsontext import Json, kind_of
 from designer.nodes.errors import NodeError
 from designer.nodes.messages import Immutable
-from designer.nodes.payload import Payload
+from designer.nodes.payload import require_fit
 from runtime import register_checkpoint_type
 
 Operation = Literal["set", "append", "add"]
@@ -25,9 +25,12 @@ class Change(Immutable):
         self.superstep = superstep
 
     @property
+    def value_text(self) -> str:
+        return f"[{self.text}]" if self.operation == "append" else self.text
+
+    @property
     def value(self) -> Json:
-        value = jsontext.load(self.text)
-        return [value] if self.operation == "append" else value
+        return jsontext.load(self.value_text)
 
     def encode(self) -> Json:
         return [self.name, self.operation, self.text, self.node, self.superstep]
@@ -45,13 +48,18 @@ def apply(current: Change, change: Change) -> Change:
                 "Use append or add in both, or put one after the other."
             )
         return change
+    if change.operation == "append" and (listed := current.value_text).startswith("["):
+        # As text, or a loop would read and write the whole list again at each lap.
+        text = f"{listed[:-1]}{'' if listed == '[]' else ','}{change.text}]"
+        require_fit(len(text.encode()))
+        return Change(change.name, "set", text, change.node, change.superstep)
     before = current.value
     if kind_of(before) != kind_of(change.value):
         raise NodeError(f"Cannot {change.operation} to vars.{change.name}, which is {kind_of(before)}.")
     total = before + change.value
     if total in (float("inf"), float("-inf")):
         raise NodeError(f"vars.{change.name} has grown too large.")
-    return Change(change.name, "set", Payload.of(total).text or "", change.node, change.superstep)
+    return Change(change.name, "set", jsontext.dump(total), change.node, change.superstep)
 
 
 register_checkpoint_type(Change, name="stepwell.variable", encode=Change.encode, decode=Change.decode)
