@@ -141,7 +141,9 @@ def _active_group(group_id: int) -> QuerySet[ChildGroup]:
 
 @Prepared
 def _any_unfinished(group_id: int) -> QuerySet[Run, str]:
-    return Run.objects.filter(group_id=group_id, status__in=UNFINISHED).values_list("status", flat=True)[:1]
+    # Without the index's order, PostgreSQL expects an early match and reads the table, for every item that ends.
+    unfinished = Run.objects.filter(group_id=group_id, status__in=UNFINISHED).order_by("status")
+    return unfinished.values_list("status", flat=True)[:1]
 
 
 @Prepared
