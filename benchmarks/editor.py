@@ -5,35 +5,19 @@ A frame's script is Chromium's own count of processor time in JavaScript for one
 """
 
 import argparse
-import shutil
-import tempfile
 from collections.abc import Callable
 from itertools import pairwise
 from statistics import median, quantiles
-from typing import Any
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 
-from tests.browser.conftest import QUIET_NETWORK
+from benchmarks.browser import NEXT_FRAME, chain, chromium, opening, signed_in
+from benchmarks.deployed import deployed
 from tests.browser.gestures import button, centre, expect_saved, node
-from tests.support import documents
-from tests.support.deployments import PASSWORD, SingleProcess
+from tests.support.deployments import SingleProcess
 
 OPENINGS = 5
 STEPS = 100
-NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-NOTE_WHEN_DRAWN = """(function look() {
-  if (!document.querySelector(".react-flow__edge")) requestAnimationFrame(look);
-  else requestAnimationFrame(() => setTimeout(() => (window.drawnAt = performance.now())));
-})()"""
-
-
-def chain(size: int, with_positions: bool) -> dict[str, Any]:
-    steps = {f"n{index}": documents.setting(total="{{ input.total + 1 }}") for index in range(size - 2)}
-    document: dict[str, Any] = documents.document(" > ".join(["start", *steps, "done"]), **steps)
-    for index, each in enumerate(document["nodes"] if with_positions else []):
-        each["position"] = {"x": 240 * (index % 25), "y": 140 * (index // 25)}
-    return document
 
 
 def counters(page: Page) -> Callable[[], tuple[float, float]]:
@@ -46,11 +30,6 @@ def counters(page: Page) -> Callable[[], tuple[float, float]]:
         return 1000 * metrics["ScriptDuration"], 1000 * metrics["TaskDuration"]
 
     return read
-
-
-def opening(page: Page, path: str) -> float:
-    page.goto(path)
-    return float(page.wait_for_function("() => window.drawnAt").json_value())
 
 
 def frames(page: Page, step: Callable[[int], None]) -> str:
@@ -82,10 +61,9 @@ def measure(page: Page, server: SingleProcess, size: int) -> None:
     network = page.context.new_cdp_session(page)
     network.send("Network.enable")
     network.send("Network.setCacheDisabled", {"cacheDisabled": True})
-    page.add_init_script(NOTE_WHEN_DRAWN)
     for label, with_positions in (("with no positions", False), ("as saved by the editor", True)):
         path = f"/workflows/{server.designer.create(chain(size, with_positions))}"
-        times = [opening(page, path) for _ in range(OPENINGS)]
+        times = [opening(page, path, ".react-flow__edge") for _ in range(OPENINGS)]
         print(f"Open {size} nodes {label}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
     print("Drag a node:", dragging(page))
     page.get_by_label("Node name").focus()
@@ -97,6 +75,8 @@ def measure(page: Page, server: SingleProcess, size: int) -> None:
     print("Pan:", frames(page, lambda _: page.mouse.wheel(3, 3)))
     button(page, "Fit to the window").click()
     expect(node(page, "done")).to_be_in_viewport()
+    page.mouse.move(*centre(page.locator(".react-flow__pane")))
+    print("Pan with every node in sight:", frames(page, lambda index: page.mouse.wheel(0, 3 if index % 2 else -3)))
     print("Drag a node with every node in sight:", dragging(page))
 
 
@@ -104,15 +84,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=500)
     size = parser.parse_args().nodes
-    with tempfile.TemporaryDirectory() as folder, SingleProcess(folder) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_NETWORK)
-        page = browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
-        page.goto("/workflows")
-        page.get_by_label("Username").fill("designer")
-        page.get_by_label("Password").fill(PASSWORD)
-        button(page, "Sign in").click()
-        button(page, "New workflow").wait_for()
-        measure(page, server, size)
+    with deployed("single") as server, chromium() as browser:
+        measure(signed_in(browser, server.url, "designer"), server, size)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,14 @@ python -m benchmarks.run_view [--events 10000]
 """
 
 import argparse
-import shutil
 import statistics
 from typing import Any
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
+from benchmarks.browser import chromium, signed_in
 from benchmarks.deployed import deployed
 from tests.support.client import Client
-from tests.support.deployments import PASSWORD
 from tests.support.documents import document, setting, switch
 
 _EVENTS_PER_LAP = 8
@@ -53,15 +52,12 @@ def long_run(client: Client, events: int) -> dict[str, Any]:
 
 def measure(browser: Browser, url: str, run: dict[str, Any]) -> dict[str, float]:
     """Each round is a new browser profile, so nothing is cached at its first load."""
-    cookies = Client(url).sign_in("designer", PASSWORD).cookies
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    context.add_cookies([{"name": name, "value": value, "url": url} for name, value in cookies.items()])
-    page, figures = context.new_page(), {}
+    page, figures = signed_in(browser, url, "designer"), {}
     for name in ("open, nothing cached", "open, scripts cached"):
         page.goto(f"{url}/runs/{run['id']}", wait_until="commit")
         figures[name] = page.evaluate(_OPENED, run["supersteps"])
     steps = [page.evaluate(_STEPPED_BACK, run["supersteps"] - back) for back in range(1, 11)]
-    context.close()
+    page.close()
     return {**figures, "step back one superstep": statistics.median(steps)}
 
 
@@ -69,12 +65,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=10_000)
     options = parser.parse_args()
-    with deployed("single") as stepwell, sync_playwright() as playwright:
+    with deployed("single") as stepwell, chromium() as browser:
         run = long_run(stepwell.designer, options.events)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
-            args=["--disable-background-networking", "--disable-component-update"],
-        )
         rounds = [measure(browser, stepwell.url, run) for _ in range(_ROUNDS)]
     print(f"A run with {run['last_seq']:,} events; median and worst of {_ROUNDS} rounds")
     for name in rounds[0]:

@@ -78,6 +78,7 @@ def test_a_forgotten_password_is_reset_with_an_admins_link(visit, new_page, sing
     link(page, "Forgot your password?").click()
     expect(page.get_by_role("heading", name="Ask an admin")).to_be_visible()
     admin = visit("admin", "/people")
+    admin.get_by_label("Search people").fill(username)
     button(admin, username).click()
     button(admin, "Reset password").click()
     reset = admin.get_by_role("textbox", name="Reset link").input_value()

@@ -18,6 +18,7 @@ from tests.browser.gestures import (
     node,
 )
 from tests.support import documents
+from tests.support.processes import eventually
 
 
 def two_nodes():
@@ -175,6 +176,32 @@ def test_tidying_handles_loops_containers_and_notes(visit, single):
     assert overlapping == {("each", "end"), ("each", "inner")}
 
 
+LOOSE_ENDS = """(paths) => paths.flatMap((path) => {
+  const [from, port, to] = JSON.parse(path.closest(".react-flow__edge").dataset.id);
+  const gap = (length, id, handle, side) => {
+    const end = path.getPointAtLength(length).matrixTransform(path.getScreenCTM());
+    const box = document.querySelector(`.react-flow__node[data-id="${id}"] ${handle}`).getBoundingClientRect();
+    return Math.hypot(end.x - box[side], end.y - box.y - box.height / 2);
+  };
+  const gaps = [gap(0, from, `[data-port="${port}"]`, "right"), gap(path.getTotalLength(), to, ".target", "left")];
+  return Math.max(...gaps) < 0.5 ? [] : [[from, port, to, gaps]];
+})"""
+
+
+def test_edges_meet_every_sort_of_port(visit, single):
+    nodes = {
+        "call": documents.node("http"),
+        "size": documents.switch(big="true"),
+        "each": documents.node("for_each"),
+        "end": {**documents.node("output"), "parent": "each"},
+    }
+    paths = "start > call > size:big > each:item > end; size:gone > done; size:default > done; call:error > done"
+    page, _ = open_editor(visit, single, documents.document(f"{paths}; each > done", **nodes))
+    edges = page.locator(".react-flow__edge-path")
+    expect(edges).to_have_count(8)
+    eventually(lambda: edges.evaluate_all(LOOSE_ENDS) == [])
+
+
 def test_commands_move_the_view_and_the_focus_without_waiting_for_a_frame(visit, single):
     page, _ = open_editor(visit, single, placed(documents.document("start > done"), start=(0, 0), done=(3000, 0)))
     expect(node(page, "done")).to_be_in_viewport()
@@ -209,6 +236,7 @@ def test_among_500_nodes_only_the_edited_one_and_its_edges_redraw(visit, single)
     page.keyboard.press("Control+f")
     pick(page, "n250")
     expect(page.locator('.react-flow__node[data-id="n250"]')).to_be_focused()
+    expect(node(page, "start")).to_have_count(0)  # out of sight
     node(page, "n250").click()
     page.evaluate(WATCH_REDRAWS)
     x, y = centre(node(page, "n250"))

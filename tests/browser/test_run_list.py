@@ -17,7 +17,10 @@ def test_runs_are_filtered_searched_and_paged_and_the_address_keeps_the_filters(
     runs = [single.designer.start(workflow, {"title": f"Order {n}", "bad": n % 25 == 1}) for n in range(53)]
     page = visit("viewer", "/runs")
     rows = page.locator("tbody tr")
-    page.get_by_label("Workflow", exact=True).select_option(label=name)
+    button(page, "Any workflow").click()
+    page.get_by_role("combobox", name="Search").fill(name)
+    page.get_by_role("option", name=name).click()
+    expect(button(page, name)).to_be_visible()
     expect(rows).to_have_count(50)
     expect_accessible(page)
     button(page, "Show more").click()

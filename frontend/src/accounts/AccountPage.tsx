@@ -5,7 +5,7 @@ import { api } from "../api/client";
 import { useSession } from "../api/queries";
 import { Button, humanize, Notice, Page, toast } from "../ui";
 import { EMAIL, Form, NEW_PASSWORD, type Values } from "./Form";
-import { useChange, useSignInOptions, type User } from "./queries";
+import { groupNames, useChange, useSignInOptions, type User } from "./queries";
 import { ROLES } from "./roles";
 import { SingleSignOn } from "./SingleSignOn";
 import { NewTokenDialog, Tokens } from "./Tokens";
@@ -61,7 +61,7 @@ function Profile({ user }: { user: User }) {
     (values: Values) => api.patch("account/", values),
     () => toast("Saved"),
   );
-  const groups = user.groups.length ? ` In ${user.groups.map(({ name }) => name).join(", ")}.` : "";
+  const groups = user.groups.length ? ` In ${groupNames(user)}.` : "";
   return (
     <Section
       title="Profile"

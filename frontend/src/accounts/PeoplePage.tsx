@@ -4,9 +4,10 @@ import { useState } from "react";
 import { useLocation, useParams } from "wouter";
 import { Button, Page, SearchBox, Segmented } from "../ui";
 import { GroupDialog, Groups } from "./Groups";
+import { Invitations } from "./Invitations";
 import { InviteDialog } from "./InviteDialog";
 import { Tokens } from "./Tokens";
-import { Invitations, Users } from "./Users";
+import { Users } from "./Users";
 
 const TABS = { users: "Users", invitations: "Pending", groups: "Groups", tokens: "API tokens" };
 type Tab = keyof typeof TABS;

@@ -2,7 +2,7 @@ import { KeySquare } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { Badge, Dialog, EmptyState, Field, Loaded, Time } from "../ui";
+import { Badge, Dialog, EmptyState, Field, Loaded, Time, useNow } from "../ui";
 import { Confirmed, Form, Secret, type Values } from "./Form";
 import { useAccounts, useChange } from "./queries";
 
@@ -14,7 +14,7 @@ const LIFETIMES = [
 ];
 
 function Expiry({ at }: { at: string | null }) {
-  const [now] = useState(Date.now);
+  const now = useNow();
   if (!at) return "Never";
   return Date.parse(at) <= now ? (
     <Badge tone="warning">Expired</Badge>

@@ -6,6 +6,8 @@ import type { Schemas } from "../api/types";
 export type User = Schemas["User"];
 export type Group = Schemas["Group"];
 
+export const groupNames = ({ groups }: { groups: { name: string }[] }) => groups.map(({ name }) => name).join(", ");
+
 export const useAccounts = <Reply>(path: string) =>
   useQuery({ queryKey: ["accounts", path], queryFn: () => api.get<Reply>(path) });
 

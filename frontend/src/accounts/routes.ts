@@ -1,28 +1,28 @@
 import { CircleUser, ScrollText, Users } from "lucide-react";
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
-  { path: "/join", needs: "public", page: lazy(() => import("./JoinPage")) },
-  { path: "/forgot-password", needs: "public", page: lazy(() => import("./ForgotPasswordPage")) },
-  { path: "/reset", needs: "public", page: lazy(() => import("./ResetPage")) },
-  { path: "/sign-in-failed", needs: "public", page: lazy(() => import("./SignInFailedPage")) },
+  { path: "/join", needs: "public", page: onDemand(() => import("./JoinPage")) },
+  { path: "/forgot-password", needs: "public", page: onDemand(() => import("./ForgotPasswordPage")) },
+  { path: "/reset", needs: "public", page: onDemand(() => import("./ResetPage")) },
+  { path: "/sign-in-failed", needs: "public", page: onDemand(() => import("./SignInFailedPage")) },
   {
     path: "/people/:tab?",
     needs: "administer",
-    page: lazy(() => import("./PeoplePage")),
+    page: onDemand(() => import("./PeoplePage")),
     navigation: { href: "/people", label: "People", icon: Users },
   },
   {
     path: "/audit",
     needs: "administer",
-    page: lazy(() => import("./AuditPage")),
+    page: onDemand(() => import("./AuditPage")),
     navigation: { href: "/audit", label: "Audit log", icon: ScrollText },
   },
   {
     path: "/account",
     needs: "signed_in",
-    page: lazy(() => import("./AccountPage")),
+    page: onDemand(() => import("./AccountPage")),
     navigation: { href: "/account", label: "Account", icon: CircleUser },
   },
 ];

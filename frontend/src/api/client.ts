@@ -1,4 +1,4 @@
-import { isObject, parseExactJson, parseJson, toJson, tryParseJson, type JsonObject } from "./json";
+import { isObject, parseExactJson, parseReply, toJson, tryParseJson, type JsonObject } from "./json";
 
 /** A refusal, with a message that can be shown as it is. Status 0 means that no reply came. */
 export class ApiError extends Error {
@@ -23,7 +23,7 @@ export function fieldErrors(error: unknown): Map<string, string> {
 const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 
 async function request<Reply>(
-  read: typeof parseJson,
+  read: typeof parseReply,
   method: string,
   path: string,
   body?: unknown,
@@ -51,7 +51,7 @@ async function request<Reply>(
   return reply as Reply;
 }
 
-const client = (read: typeof parseJson) => ({
+const client = (read: typeof parseReply) => ({
   get: <Reply>(path: string) => request<Reply>(read, "GET", path),
   post: <Reply>(path: string, body: unknown = {}, idempotencyKey?: string) =>
     request<Reply>(read, "POST", path, body, idempotencyKey),
@@ -61,7 +61,7 @@ const client = (read: typeof parseJson) => ({
 });
 
 /** Paths are relative to /api/. */
-export const api = client(parseJson);
+export const api = client(parseReply);
 
 /** For documents that will be sent back: see `parseExactJson`. */
 export const exactApi = client(parseExactJson);

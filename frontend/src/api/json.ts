@@ -12,6 +12,9 @@ function readNumber(text: string): number | bigint {
 
 export const parseJson = (text: string): unknown => parse(text, null, readNumber);
 
+/** The browser's own parser is several times faster, and loses nothing from the server's JSON with no long numbers. */
+export const parseReply = (text: string): unknown => (/\d{16}/.test(text) ? parseJson(text) : JSON.parse(text));
+
 /**
  * For what is edited and sent back. JavaScript cannot tell 10.0 from 10, so such a number is kept as the
  * symbol for its text: unlike an object, it is never taken for a container.

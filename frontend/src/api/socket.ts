@@ -1,4 +1,4 @@
-import { parseJson } from "./json";
+import { parseReply } from "./json";
 
 const POLL_MS = 2000;
 const LONGEST_PAUSE_MS = 10_000;
@@ -22,7 +22,7 @@ export function follow<Frame>({ path, onFrame, poll }: Feed<Frame>): () => void 
     socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${path()}`);
     socket.onmessage = (message: MessageEvent<string>) => {
       pause = 250;
-      onFrame(parseJson(message.data) as Frame);
+      onFrame(parseReply(message.data) as Frame);
     };
     socket.onclose = () => {
       reconnection = window.setTimeout(connect, pause);

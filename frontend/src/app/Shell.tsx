@@ -1,12 +1,11 @@
 import "./shell.css";
 import { useMutation } from "@tanstack/react-query";
 import { Compass, Lock, LogOut, SunMoon } from "lucide-react";
-import { Suspense } from "react";
 import { Link, matchRoute, Redirect, Route, Switch, useLocation, useRouter } from "wouter";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useLiveLists } from "../api/useLiveLists";
-import { EmptyState, IconButton, Loading, Logo, toastError, toggleTheme } from "../ui";
+import { EmptyState, IconButton, Logo, toastError, toggleTheme } from "../ui";
 import { routes } from "./routes";
 
 export function Shell({ user }: { user: Schemas["User"] }) {
@@ -54,27 +53,25 @@ export function Shell({ user }: { user: Schemas["User"] }) {
         </div>
       </nav>
       <main className="shell-main">
-        <Suspense fallback={<Loading />}>
-          <Switch>
-            {routes.map(({ path: pattern, needs, page: Page }) => (
-              <Route key={pattern} path={pattern}>
-                {user.may.includes(needs) ? (
-                  <Page key={pattern} />
-                ) : (
-                  <EmptyState icon={Lock} title="Your role does not open this page">
-                    Ask an admin if you need it.
-                  </EmptyState>
-                )}
-              </Route>
-            ))}
-            <Route path="/">{links[0] && <Redirect to={links[0].href} replace />}</Route>
-            <Route>
-              <EmptyState icon={Compass} title="There is no such page">
-                Check the address, or choose a page from the navigation.
-              </EmptyState>
+        <Switch>
+          {routes.map(({ path: pattern, needs, page: Page }) => (
+            <Route key={pattern} path={pattern}>
+              {user.may.includes(needs) ? (
+                <Page key={pattern} />
+              ) : (
+                <EmptyState icon={Lock} title="Your role does not open this page">
+                  Ask an admin if you need it.
+                </EmptyState>
+              )}
             </Route>
-          </Switch>
-        </Suspense>
+          ))}
+          <Route path="/">{links[0] && <Redirect to={links[0].href} replace />}</Route>
+          <Route>
+            <EmptyState icon={Compass} title="There is no such page">
+              Check the address, or choose a page from the navigation.
+            </EmptyState>
+          </Route>
+        </Switch>
       </main>
     </div>
   );

@@ -1,8 +1,16 @@
 import "@xyflow/react/base.css";
 import "./canvas.css";
-import { Background, Panel, ReactFlow, useReactFlow, type Edge, type ReactFlowProps } from "@xyflow/react";
+import {
+  Background,
+  Panel,
+  ReactFlow,
+  useReactFlow,
+  useViewportStore,
+  type Edge,
+  type ReactFlowProps,
+} from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { memo, useCallback, useState } from "react";
+import { memo, useCallback, useLayoutEffect, useState } from "react";
 import type { Kinds } from "../api/queries";
 import type { WorkflowDocument } from "../api/types";
 import { updateNode, type Edit } from "../graph/edits";
@@ -12,10 +20,13 @@ import { IconButton } from "../ui";
 import { flowEdges, flowNodes, type FlowNode, type Marks } from "./flow";
 import { LinkEdge } from "./LinkEdge";
 import { NODE_TYPES } from "./NodeCard";
-import { FIT, LEAST_ZOOM, useFit } from "./useFit";
+import { LEAST_ZOOM, useFit } from "./useFit";
 
 const EDGE_TYPES = { link: LinkEdge };
 const READABLE_NODES = 40;
+/** Beyond this, only what is in sight is drawn, so Tab reaches no further. */
+const MOST_DRAWN_OUT_OF_SIGHT = 100;
+const NONE: never[] = [];
 const OPENING_REACH = { x: 1100, y: 500 };
 
 export type Handler<Name extends keyof ReactFlowProps> = NonNullable<ReactFlowProps<FlowNode>[Name]>;
@@ -37,11 +48,23 @@ export interface GraphProps extends Omit<ReactFlowProps<FlowNode>, "onSelect"> {
 function openingView(document: WorkflowDocument, kinds: Kinds) {
   const boxes = boxesOf(document, kinds);
   const start = boxes.get(document.nodes.find(({ kind }) => kind === "start")?.id ?? "");
-  if (!start || boxes.size <= READABLE_NODES) return FIT;
-  const near = [...boxes].filter(
-    ([, { x, y }]) => Math.abs(x - start.x) < OPENING_REACH.x && Math.abs(y - start.y) < OPENING_REACH.y,
-  );
-  return { ...FIT, nodes: near.map(([id]) => ({ id })) };
+  const all = [...boxes.values()];
+  if (!start || all.length <= READABLE_NODES) return all;
+  return all.filter(({ x, y }) => Math.abs(x - start.x) < OPENING_REACH.x && Math.abs(y - start.y) < OPENING_REACH.y);
+}
+
+/** False until the canvas has a size and its opening view. Nothing is drawn before, so nothing jumps. */
+function useOpening(document: WorkflowDocument, kinds: Kinds) {
+  const [boxes, setBoxes] = useState<Box[] | undefined>(() => openingView(document, kinds));
+  const [{ viewportInitialized }, fit] = [useReactFlow(), useFit()];
+  const hasSize = useViewportStore(({ width }) => width > 0);
+  useLayoutEffect(() => {
+    if (!boxes || !viewportInitialized || !hasSize) return;
+    fit(boxes);
+    // oxlint-disable-next-line react/set-state-in-effect -- the nodes must follow the view, before anything is painted
+    setBoxes(undefined);
+  }, [boxes, viewportInitialized, hasSize, fit]);
+  return !boxes;
 }
 
 /** Or the browser would drag the selected text instead of an edge, and copy it instead of a node. */
@@ -54,7 +77,7 @@ const unselectText = () => getSelection()?.removeAllRanges();
 export function Graph({ document, kinds, marks, selection, onSelect, onEdit, children, ...rest }: GraphProps) {
   const [nodes, setNodes] = useState<FlowNode[]>([]);
   const [edges, setEdges] = useState<Edge[]>([]);
-  const [opening] = useState(() => openingView(document, kinds));
+  const isOpen = useOpening(document, kinds);
   const [drawn, setDrawn] = useState<Partial<GraphProps>>({});
   if (drawn.document !== document || drawn.marks !== marks || drawn.selection !== selection) {
     setDrawn({ document, marks, selection });
@@ -87,8 +110,8 @@ export function Graph({ document, kinds, marks, selection, onSelect, onEdit, chi
 
   return (
     <ReactFlow
-      nodes={nodes}
-      edges={edges}
+      nodes={isOpen ? nodes : NONE}
+      edges={isOpen ? edges : NONE}
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       onNodesChange={onNodesChange}
@@ -99,8 +122,7 @@ export function Graph({ document, kinds, marks, selection, onSelect, onEdit, chi
       connectionRadius={30}
       minZoom={LEAST_ZOOM}
       maxZoom={1.75}
-      fitView
-      fitViewOptions={opening}
+      onlyRenderVisibleElements={nodes.length > MOST_DRAWN_OUT_OF_SIGHT}
       panOnScroll
       onPointerDownCapture={unselectText}
       {...rest}

@@ -6,7 +6,8 @@ import { LEAST_SIZE, type Size } from "../graph/geometry";
 import { DEFAULT_PORT, ERROR_PORT, ITEM_PORT } from "../graph/nodes";
 import { humanize, StatusIcon, STATUSES, type Tone } from "../ui";
 import { KindIcon } from "./KindIcon";
-import { handleId, type CardData, type Difference, type FlowNode } from "./flow";
+import type { CardData, Difference, FlowNode } from "./flow";
+import { handleId } from "./handles";
 
 type CardProps = Pick<NodeProps<FlowNode>, "id" | "data" | "isConnectable">;
 
@@ -105,9 +106,8 @@ function Marks({ data: { status, visits = 0, problems, difference, isPinned } }:
   );
 }
 
-function Frame({ id, data, shape, children }: CardProps & { shape: string; children: ReactNode }) {
+function Frame({ data, shape, children }: CardProps & { shape: string; children: ReactNode }) {
   const { status, difference } = data;
-  useRemeasuring(id, [data.hasInlet, ...data.ports, "", ...data.rows, "", ...data.missingPorts].join("\n"));
   const tone = status ? STATUSES[status].tone : difference && DIFFERENCE_TONES[difference];
   return (
     <div className="node" data-shape={shape} data-status={status} data-difference={difference} data-tone={tone}>
@@ -117,7 +117,7 @@ function Frame({ id, data, shape, children }: CardProps & { shape: string; child
   );
 }
 
-/** React Flow measures handles once, and must be told when they change. */
+/** A container's handles move with its size, so React Flow measures them, and must be told when they change. */
 function useRemeasuring(id: string, handles: string) {
   const remeasure = useUpdateNodeInternals();
   const measured = useRef(handles);
@@ -140,17 +140,21 @@ const Card = (props: CardProps) => (
   </Frame>
 );
 
-const Container = (props: CardProps) => (
-  <Frame {...props} shape="container">
-    <Head {...props} />
-    <div className="node-port node-item-port">
-      {ITEM_PORT}
-      <Outlet {...props} port={ITEM_PORT} />
-    </div>
-    <Ports {...props} />
-    {props.isConnectable && <Resizer least={LEAST_SIZE.container} />}
-  </Frame>
-);
+function Container(props: CardProps) {
+  const { ports, rows, missingPorts } = props.data;
+  useRemeasuring(props.id, [...ports, "", ...rows, "", ...missingPorts].join("\n"));
+  return (
+    <Frame {...props} shape="container">
+      <Head {...props} />
+      <div className="node-port node-item-port">
+        {ITEM_PORT}
+        <Outlet {...props} port={ITEM_PORT} />
+      </div>
+      <Ports {...props} />
+      {props.isConnectable && <Resizer least={LEAST_SIZE.container} />}
+    </Frame>
+  );
+}
 
 const Note = (props: CardProps) => (
   <Frame {...props} shape="note">

@@ -6,6 +6,7 @@ import type { NodeKind, RunStatus, WorkflowDocument, WorkflowNode } from "../api
 import { boxesOf, ORIGIN } from "../graph/geometry";
 import { groupBy } from "../graph/groupBy";
 import { edgeId, ERROR_PORT, nodeTitle, portNames, portOf, portRows, summaryLine } from "../graph/nodes";
+import { cardMeasures, handleId, type CardPorts } from "./handles";
 
 export type Difference = "added" | "removed" | "changed";
 
@@ -25,23 +26,9 @@ export interface Marks {
   edges: ReadonlyMap<string, EdgeMark>;
 }
 
-export type CardData = NodeMark & {
-  title: string;
-  summary: string;
-  icon: string | undefined;
-  hasInlet: boolean;
-  ports: string[];
-  /** The ports that get a labelled row. */
-  rows: string[];
-  /** Ports that only edges name. They are drawn so that those edges can be seen and deleted. */
-  missingPorts: string[];
-};
+export type CardData = NodeMark & { title: string; summary: string; icon: string | undefined } & CardPorts;
 
 export type FlowNode = Node<CardData, NodeKind["shape"]>;
-
-/** React Flow takes an empty handle id for none, and a port's name is empty while it is being typed. */
-export const handleId = (port: string) => `port:${encodeURIComponent(port)}`;
-export const portOfHandle = (handle: string) => decodeURIComponent(handle.slice("port:".length));
 
 const NOTHING: ReadonlySet<string> = new Set();
 const byId = <Item extends { id: string }>(items: Item[]) => new Map(items.map((item) => [item.id, item]));
@@ -91,9 +78,13 @@ export function flowNodes(
     const wanted: Partial<FlowNode> = { data, type, parentId: parent, selected: selection.has(id), ...size };
     const isSame = old && Object.entries(wanted).every(([key, value]) => old[key as keyof FlowNode] === value);
     if (isSame && old.position.x === position.x && old.position.y === position.y) return old;
-    // A node is hidden until its size is known, and one that has just been added must be able to take the focus.
-    const added = previous.length && !old ? { initialWidth: width, initialHeight: height } : {};
-    return { ...old, ...added, ...wanted, id, data, type, position, ariaLabel: data.title };
+    const isKnown = old?.data === data && old.type === type;
+    const measures = isKnown
+      ? {}
+      : type === "node"
+        ? cardMeasures(data)
+        : { handles: undefined, measured: old?.measured ?? { width, height } };
+    return { ...old, ...measures, ...wanted, id, data, type, position, ariaLabel: data.title };
   });
 }
 

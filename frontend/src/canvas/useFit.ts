@@ -2,7 +2,7 @@ import { getViewportForBounds, useReactFlow, useReactFlowStoreApi } from "@xyflo
 import { useCallback } from "react";
 import { around, type Box } from "../graph/geometry";
 
-export const FIT = { padding: "36px", maxZoom: 1 } as const;
+const PADDING = "36px";
 export const LEAST_ZOOM = 0.05;
 
 /**
@@ -15,7 +15,7 @@ export function useFit() {
     (boxes: Box[]) => {
       if (!boxes.length) return;
       const { width, height } = viewportStore.getState();
-      void flow.setViewport(getViewportForBounds(around(boxes), width, height, LEAST_ZOOM, FIT.maxZoom, FIT.padding));
+      void flow.setViewport(getViewportForBounds(around(boxes), width, height, LEAST_ZOOM, 1, PADDING));
     },
     [flow, viewportStore],
   );

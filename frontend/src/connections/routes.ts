@@ -1,12 +1,12 @@
 import { Plug } from "lucide-react";
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
   {
     path: "/connections",
     needs: "design",
-    page: lazy(() => import("./ConnectionsPage")),
+    page: onDemand(() => import("./ConnectionsPage")),
     navigation: { href: "/connections", label: "Connections", icon: Plug },
   },
 ];

@@ -1,10 +1,10 @@
 import "./dashboard.css";
 import { ChartColumn, Inbox, RotateCcw } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { useMay } from "../api/queries";
 import type { RunStatus } from "../api/types";
-import { Button, EmptyState, Loaded, Notice, Page, plural, Segmented, STATUSES, StatusIcon } from "../ui";
+import { Button, EmptyState, Loaded, Notice, onDemand, Page, plural, Segmented, STATUSES, StatusIcon } from "../ui";
 import { BulkDialog, type Bulk } from "./BulkDialog";
 import { duration, percent, total } from "./format";
 import { FailingNodes, SlowestNodes, Tokens } from "./Nodes";
@@ -14,7 +14,11 @@ import { Reviews, useInboxLink } from "./Reviews";
 import { Workers } from "./Workers";
 import { Workflows } from "./Workflows";
 
-const RunsChart = lazy(() => import("./RunsChart")); // the figures need not wait for the chart library
+// The figures need not wait for the chart library.
+const RunsChart = onDemand(
+  () => import("./RunsChart"),
+  () => <div className="dash-chart" />,
+);
 
 const RANGES = { "1h": "1 h", "24h": "24 h", "7d": "7 days", "30d": "30 days", "90d": "90 days" };
 type Range = keyof typeof RANGES;
@@ -150,9 +154,7 @@ function OverTime({ dashboard, scope, onBulk }: Scoped & { onBulk: (bulk: Bulk) 
     <Panel title="Runs over time" actions={retry}>
       {statuses.length ? (
         <>
-          <Suspense fallback={<div className="dash-chart" />}>
-            <RunsChart dashboard={dashboard} scope={scope} />
-          </Suspense>
+          <RunsChart dashboard={dashboard} scope={scope} />
           <div className="dash-legend">
             {statuses.map((status) => (
               <Opens key={status} href={runsLink({ ...scope, status, since })}>

@@ -1,6 +1,6 @@
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { Button, type Tone } from "../ui";
+import { useFirst, type Tone } from "../ui";
 
 /** A figure that opens what is behind it, for those who may see that. */
 export function Opens({ href, tone, children }: { href: string | undefined; tone?: Tone; children: ReactNode }) {
@@ -68,7 +68,7 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>({ rows, columns, keyOf, empty }: TableProps<Row>) {
-  const [showsAll, setShowsAll] = useState(false);
+  const [shown, more] = useFirst(rows, FIRST_ROWS);
   if (!rows.length) return <p className="dash-empty muted">{empty}</p>;
   const look = (column: Column<Row>) => (column.optional ? "optional" : undefined);
   return (
@@ -84,7 +84,7 @@ export function Table<Row>({ rows, columns, keyOf, empty }: TableProps<Row>) {
           </tr>
         </thead>
         <tbody>
-          {(showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (
+          {shown.map((row) => (
             <tr key={keyOf(row)}>
               {columns.map((column) => (
                 <td key={column.title} className={look(column)}>
@@ -95,11 +95,7 @@ export function Table<Row>({ rows, columns, keyOf, empty }: TableProps<Row>) {
           ))}
         </tbody>
       </table>
-      {rows.length > FIRST_ROWS && (
-        <Button variant="quiet" onClick={() => setShowsAll(!showsAll)}>
-          {showsAll ? "Show fewer" : `Show all ${rows.length}`}
-        </Button>
-      )}
+      {more}
     </>
   );
 }

@@ -1,12 +1,12 @@
 import { ChartColumn } from "lucide-react";
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
   {
     path: "/dashboard",
     needs: "observe",
-    page: lazy(() => import("./DashboardPage")),
+    page: onDemand(() => import("./DashboardPage")),
     navigation: { href: "/dashboard", label: "Dashboard", icon: ChartColumn },
   },
 ];

@@ -1,8 +1,8 @@
 import { MiniMap, Panel, useReactFlow } from "@xyflow/react";
 import { Keyboard, Network, Redo2, Search, Undo2 } from "lucide-react";
 import { memo, useMemo, type DragEvent } from "react";
-import { portOfHandle } from "../canvas/flow";
 import { Graph, type Handler, type SelectionChange } from "../canvas/Graph";
+import { portOfHandle } from "../canvas/handles";
 import { connect, type Edit } from "../graph/edits";
 import { HEAD_HEIGHT, NODE_WIDTH, withContents, type Point } from "../graph/geometry";
 import { edgeId } from "../graph/nodes";

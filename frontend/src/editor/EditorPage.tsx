@@ -12,7 +12,7 @@ import { EditorContext, useEditor, type View } from "./context";
 import { Dialogs } from "./Dialogs";
 import { EditorCanvas } from "./EditorCanvas";
 import { EditorHeader } from "./EditorHeader";
-import { loadCodeInput } from "./form/Code";
+import { Code } from "./form/Code";
 import { Inspector } from "./Inspector";
 import { fetchWorkflow, openDraft } from "./openDraft";
 import { Palette } from "./Palette";
@@ -50,7 +50,7 @@ function Editor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
     const warn = (event: Event) => draft.store.getState().saving.state === "saved" || event.preventDefault();
     window.addEventListener("beforeunload", warn, listening);
     window.addEventListener("pagehide", () => void draft.save(), listening);
-    const prefetch = setTimeout(() => loadCodeInput().catch(() => {}), 500); // the field that needs it reports a failure
+    const prefetch = setTimeout(Code.preload, 500);
     return () => {
       listening.abort();
       clearTimeout(prefetch);

@@ -1,14 +1,13 @@
 import { Copy, Plus, Trash2, X } from "lucide-react";
-import { lazy, Suspense } from "react";
 import { edgeId } from "../graph/nodes";
-import { Button, Field, IconButton, Loading, plural, Segmented } from "../ui";
+import { Button, Field, IconButton, onDemand, plural, Segmented } from "../ui";
 import { useCommands } from "./commands";
 import { useDraft, useEditor, useSelectedNode, useView } from "./context";
 import { NodeSettings } from "./NodeSettings";
 import { ProblemList } from "./ProblemList";
 import { SuperstepLimit } from "./SuperstepLimit";
 
-const TestPanel = lazy(() => import("./testing/TestPanel"));
+const TestPanel = onDemand(() => import("./testing/TestPanel"));
 
 /** Always there, so that the canvas does not change size under the pointer. */
 export function Inspector() {
@@ -30,9 +29,7 @@ export function Inspector() {
           <IconButton icon={X} label="Close the test" onClick={() => view.setState({ test: undefined })} />
         </div>
       )}
-      <Suspense fallback={<Loading />}>
-        {runId && <TestPanel key={runId} runId={runId} isShown={panel === "test"} />}
-      </Suspense>
+      {runId && <TestPanel key={runId} runId={runId} isShown={panel === "test"} />}
       {panel === "settings" && (node ? <NodeSettings key={node.id} node={node} /> : <Overview />)}
     </aside>
   );

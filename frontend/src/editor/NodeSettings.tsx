@@ -4,7 +4,7 @@ import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import type { JsonObject } from "../api/json";
 import type { NodeKind, WorkflowNode } from "../api/types";
 import { KindIcon } from "../canvas/KindIcon";
-import { configure, handlesFailure, renamedPorts, updateNode } from "../graph/edits";
+import { configure, renamedPorts, updateNode } from "../graph/edits";
 import { Field, IconButton, Notice, toastError } from "../ui";
 import { useCommands } from "./commands";
 import { useDraft, useEditor, useView } from "./context";
@@ -89,18 +89,12 @@ export function NodeSettings({ node }: { node: WorkflowNode }) {
 function useConfiguring(node: WorkflowNode, kind: NodeKind | undefined) {
   const { draft } = useEditor();
   const untouched = useRef<WorkflowNode>(undefined);
-  const handledFailure = useRef(false);
   const visit = useRef(0); // to a field: its keystrokes are undone together
 
   function change(config: JsonObject) {
-    if (!untouched.current) handledFailure.current = handlesFailure(draft.store.getState().document, node, kind);
     untouched.current ??= node;
     const isTyping = document.activeElement?.matches("input, textarea, .cm-content");
-    if (kind)
-      draft.edit(
-        configure(node.id, kind, config, handledFailure.current),
-        isTyping ? `${node.id} ${visit.current}` : undefined,
-      );
+    if (kind) draft.edit(configure(node.id, kind, config), isTyping ? `${node.id} ${visit.current}` : undefined);
   }
   function finish() {
     const [before, after] = [untouched.current, draft.store.getState().document.nodes.find(({ id }) => id === node.id)];

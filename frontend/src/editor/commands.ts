@@ -48,8 +48,10 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance, fi
 
   /** Nothing is left for later, since the next key or click may follow at once. */
   function reveal(id: string) {
-    flushSync(() => view.setState({ selection: new Set([id]), panel: "settings" }));
-    bringIntoSight(id);
+    flushSync(() => {
+      view.setState({ selection: new Set([id]), panel: "settings" });
+      bringIntoSight(id);
+    });
     focusNode(id);
   }
 

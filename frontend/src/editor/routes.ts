@@ -1,6 +1,6 @@
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
-  { path: "/workflows/:id", needs: "observe", page: lazy(() => import("./EditorPage")), wide: true },
+  { path: "/workflows/:id", needs: "observe", page: onDemand(() => import("./EditorPage")), wide: true },
 ];

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../api/json";
 import type { NodeKind, WorkflowDocument, WorkflowEdge, WorkflowNode } from "../api/types";
 import type { Point } from "./geometry";
-import { DEFAULT_PORT, edgeId, ERROR_PORT, hasErrorPort, listedPorts, ownPorts, portNames, portOf } from "./nodes";
+import { DEFAULT_PORT, edgeId, ERROR_PORT, hasErrorPort, listedPorts, ownPorts, portOf } from "./nodes";
 
 export type Edit = (document: WorkflowDocument) => WorkflowDocument;
 
@@ -68,26 +68,20 @@ export function renamedPorts(before: WorkflowNode, after: WorkflowNode, kind: No
   });
 }
 
-export const handlesFailure = (document: WorkflowDocument, node: WorkflowNode, kind: NodeKind | undefined) =>
-  hasErrorPort(node, kind) &&
-  Boolean(document.edges?.some((edge) => edge.from === node.id && portOf(edge) === ERROR_PORT));
+/** Holds a failure's edges while one of the node's own ports is named "error". It shows as a problem. */
+const DISPLACED_ERROR_PORT = "on error";
 
-/**
- * Edges and a pin follow a renamed port. Edges go with a removed one.
- * `handledFailure` is from before typing began, so that a name passing through "error" takes no failure's edge along.
- */
+/** Edges and a pin follow a renamed port. Edges go with a removed one. */
 export const configure =
-  (id: string, kind: NodeKind, config: JsonObject, handledFailure = false): Edit =>
+  (id: string, kind: NodeKind, config: JsonObject): Edit =>
   (document) => {
     const node = document.nodes.find((each) => each.id === id);
     if (!node) return document;
     const changed = { ...node, config };
     const [before, after] = [listedPorts(node, kind), listedPorts(changed, kind)];
-    const taken = handledFailure || handlesFailure(document, node, kind) ? portNames : ownPorts;
-    const [had, has] = [taken(node, kind), taken(changed, kind)];
-    const renames = new Map(
-      renamedPorts(node, changed, kind).filter(([old, name]) => !has.includes(old) && !had.includes(name)),
-    );
+    const [had, has] = [ownPorts(node, kind), ownPorts(changed, kind)];
+    const renames = new Map(renamedPorts(node, changed, kind));
+    const failurePort = (of: WorkflowNode) => (hasErrorPort(of, kind) ? ERROR_PORT : DISPLACED_ERROR_PORT);
     // While a name was typed it may have passed through another port's, and its edges were left behind then.
     const freed = after.find(
       (name, at) =>
@@ -95,7 +89,9 @@ export const configure =
     );
     const edges = document.edges?.flatMap((edge) => {
       const port = portOf(edge);
-      if (edge.from !== id || has.includes(port)) return [edge];
+      if (edge.from !== id) return [edge];
+      if (port === failurePort(node) && !had.includes(port)) return [{ ...edge, port: failurePort(changed) }];
+      if (has.includes(port)) return [edge];
       if (had.includes(port) && after.length < before.length) return [];
       return [{ ...edge, port: (had.includes(port) ? renames.get(port) : freed) ?? edge.port }];
     });

@@ -11,7 +11,8 @@ export type Box = Point & Size & { parent: string | undefined };
 // These follow canvas.css.
 export const NODE_WIDTH = 184;
 export const HEAD_HEIGHT = 52;
-const PORT_HEIGHT = 22;
+export const PORT_HEIGHT = 22;
+export const PORTS_MARGIN = 7;
 export const COLUMN_GAP = 56;
 export const ROW_GAP = 32;
 /** Where a container's body begins: under its head, and right of its item port. */
@@ -50,7 +51,7 @@ function measure(document: WorkflowDocument, kinds: Kinds): Map<string, Box> {
         ? (node.size ?? LEAST_SIZE.container)
         : kind?.shape === "note"
           ? (node.size ?? NOTE_SIZE)
-          : { width: NODE_WIDTH, height: HEAD_HEIGHT + (rows && 7 + rows * PORT_HEIGHT) };
+          : { width: NODE_WIDTH, height: HEAD_HEIGHT + (rows && PORTS_MARGIN + rows * PORT_HEIGHT) };
     const box = { x: corner.x + x, y: corner.y + y, ...size, parent: parents.get(node.id) };
     boxes.set(node.id, box);
     for (const child of childrenOf.get(node.id) ?? []) {

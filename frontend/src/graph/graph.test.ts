@@ -52,19 +52,19 @@ test("a port that the designer has named error is an ordinary one", () => {
   expect(portRows(document.nodes[0]!, failing, true)).toEqual(["yes", "no", "error"]);
 });
 
-test("edges follow a port to and from the name error, but a failure's edge stays", () => {
-  const typed = (start: WorkflowDocument, names: string[], handledFailure: boolean) =>
+test("edges follow a port to and from the name error, and never take a failure's edge", () => {
+  const typed = (start: WorkflowDocument, names: string[]) =>
     names
       .reduce(
-        (draft, name) =>
-          configure("review", { ...review, can_fail: true }, { outcomes: [name, "no"] }, handledFailure)(draft),
+        (draft, name) => configure("review", { ...review, can_fail: true }, { outcomes: [name, "no"] })(draft),
         start,
       )
       .edges?.map((edge) => edge.port);
-  expect(typed(document, ["error"], false)).toEqual(["error", "no"]);
-  expect(typed(document, ["error", "bad"], false)).toEqual(["bad", "no"]);
+  expect(typed(document, ["error"])).toEqual(["error", "no"]);
+  expect(typed(document, ["error", "bad"])).toEqual(["bad", "no"]);
   const handling = connect({ from: "review", port: "error", to: "b" })(document);
-  expect(typed(handling, ["erro", "error", "errors"], true)).toEqual(["errors", "no", "error"]);
+  expect(typed(handling, ["erro", "error"])).toEqual(["error", "no", "on error"]);
+  expect(typed(handling, ["erro", "error", "errors"])).toEqual(["errors", "no", "error"]);
 });
 
 test("branches are laid out to the right, in the order of their ports", () => {

@@ -1,7 +1,6 @@
 import { Clock, Flag, Hand } from "lucide-react";
-import { useEffect, useState } from "react";
 import { useSession } from "../api/queries";
-import { Badge } from "../ui";
+import { Badge, useNow } from "../ui";
 import { closingLabel, PRIORITIES, timeLeft, type Summary } from "./words";
 
 const SOON_MS = 4 * 3_600_000;
@@ -9,12 +8,7 @@ const SOON_MS = 4 * 3_600_000;
 export const useMyId = () => useSession().data?.user?.id;
 
 function Due({ at }: { at: string }) {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const ticking = setInterval(() => setNow(Date.now()), 20_000);
-    return () => clearInterval(ticking);
-  }, []);
-  const left = Date.parse(at) - now;
+  const left = Date.parse(at) - useNow(20_000);
   return (
     <Badge tone={left < SOON_MS ? "warning" : "neutral"}>
       <Clock />

@@ -1,8 +1,7 @@
 import { Inbox } from "lucide-react";
-import { lazy } from "react";
 import { useOpenReviewCount } from "../api/queries";
 import type { AppRoute } from "../app/route";
-import { Count } from "../ui";
+import { Count, onDemand } from "../ui";
 
 function OpenCount() {
   return <Count value={useOpenReviewCount().data?.open} />;
@@ -12,7 +11,7 @@ export const routes: AppRoute[] = [
   {
     path: "/inbox/:id?",
     needs: "review",
-    page: lazy(() => import("./InboxPage")),
+    page: onDemand(() => import("./InboxPage")),
     navigation: { href: "/inbox", label: "Inbox", icon: Inbox, badge: OpenCount },
   },
 ];

@@ -1,12 +1,12 @@
 import { Bell } from "lucide-react";
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
   {
     path: "/notices",
     needs: "administer",
-    page: lazy(() => import("./NoticesPage")),
+    page: onDemand(() => import("./NoticesPage")),
     navigation: { href: "/notices", label: "Notices", icon: Bell },
   },
 ];

@@ -1,9 +1,8 @@
 import { useState } from "react";
 import { asText, isObject, toJson } from "../api/json";
-import { Button } from "../ui";
+import { Button, useFirst } from "../ui";
 import { counted } from "./describe";
 
-const AT_ONCE = 50;
 const CHARACTERS_AT_ONCE = 5000;
 const MOST_OPENED_UNASKED = 12;
 
@@ -14,23 +13,16 @@ function entriesOf(value: unknown): [string | number, unknown][] {
 
 /** Any JSON value with its exact keys and types. A branch is drawn only while it is open. */
 export function DataTree({ value, depth = 0 }: { value: unknown; depth?: number }) {
-  const [limit, setLimit] = useState(AT_ONCE);
-  const entries = entriesOf(value);
+  const [entries, more] = useFirst(entriesOf(value));
   if (!entries.length) return <Leaf value={value} />;
   return (
     <ul className="tree">
-      {entries.slice(0, limit).map(([name, item], index) => (
+      {entries.map(([name, item], index) => (
         <li key={name}>
           <Branch name={name} value={item} depth={depth} mayOpen={depth < 2 && index < (name === index ? 1 : 8)} />
         </li>
       ))}
-      {entries.length > limit && (
-        <li>
-          <Button onClick={() => setLimit(limit * 5)}>
-            Show more ({(entries.length - limit).toLocaleString()} hidden)
-          </Button>
-        </li>
-      )}
+      {more && <li>{more}</li>}
     </ul>
   );
 }

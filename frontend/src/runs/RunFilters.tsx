@@ -1,9 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
-import { X } from "lucide-react";
+import { ChevronsUpDown, X } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
-import { api } from "../api/client";
-import type { Schemas } from "../api/types";
 import { Button, SearchBox, STATUSES } from "../ui";
+import { WorkflowPicker } from "../workflows/WorkflowPicker";
 import { TRIGGERS } from "./describe";
 import { asLocalInput, type Filters } from "./filters";
 
@@ -17,13 +15,11 @@ interface RunFiltersProps {
   onChange: (change: Partial<Filters>) => void;
 }
 
-export function RunFilters({ filters, onChange }: RunFiltersProps) {
-  const workflows = useQuery({
-    queryKey: ["workflows", "names"],
-    queryFn: () => api.get<{ results: Schemas["WorkflowSummary"][] }>("workflows/?limit=500"),
-    select: ({ results }) =>
-      Object.fromEntries(results.toSorted((a, b) => a.name.localeCompare(b.name)).map(({ id, name }) => [id, name])),
-  });
+export function RunFilters({
+  filters,
+  workflowName,
+  onChange,
+}: RunFiltersProps & { workflowName: string | undefined }) {
   const bound = (name: keyof Filters) => ({
     value: filters[name],
     onChange: (value: string) => onChange({ [name]: value }),
@@ -31,7 +27,7 @@ export function RunFilters({ filters, onChange }: RunFiltersProps) {
   return (
     <div className="run-filters row" role="search">
       <Search {...bound("search")} />
-      <Choice label="Workflow" any="Any workflow" options={workflows.data ?? {}} {...bound("workflow")} />
+      <WorkflowChoice name={workflowName} {...bound("workflow")} />
       <Choice label="Status" any="Any status" options={STATUS_LABELS} {...bound("status")} />
       <Choice label="Trigger" any="Any trigger" options={TRIGGERS} {...bound("trigger")} />
       <Choice label="Tests" any="With tests" options={TESTS} {...bound("test")} />
@@ -67,6 +63,25 @@ function Search({ value, onChange }: Bound) {
     return () => clearTimeout(pause);
   }, [typed]);
   return <SearchBox label="Search titles, errors and ids" value={typed ?? value} onChange={setTyped} />;
+}
+
+/** There may be too many for a list, so the server searches them. */
+function WorkflowChoice({ name, value, onChange }: Bound & { name: string | undefined }) {
+  const [isChoosing, setChoosing] = useState(false);
+  return (
+    <>
+      {value ? (
+        <Button icon={X} title="Remove this filter" onClick={() => onChange("")}>
+          <span className="truncate">{name ?? "One workflow"}</span>
+        </Button>
+      ) : (
+        <Button icon={ChevronsUpDown} onClick={() => setChoosing(true)}>
+          Any workflow
+        </Button>
+      )}
+      {isChoosing && <WorkflowPicker onChoose={({ id }) => onChange(id)} onClose={() => setChoosing(false)} />}
+    </>
+  );
 }
 
 type ChoiceProps = Bound & { label: string; any: string; options: Record<string, string> };

@@ -1,7 +1,6 @@
 import "./runs.css";
-import { useState } from "react";
 import type { Schemas } from "../api/types";
-import { Button, Notice, Time } from "../ui";
+import { Notice, Time, useFirst } from "../ui";
 import { LongText } from "./DataTree";
 import { formatTokens, runDuration, titleIn, triggerLabel, type Titles } from "./describe";
 import { EventData, FormSwitch } from "./EventData";
@@ -70,10 +69,10 @@ function RunData({
   titles: Titles;
   hasSucceeded: boolean;
 }) {
-  const [limit, setLimit] = useState(OUTPUTS_AT_ONCE);
   const outputs = visits
     .flatMap(({ history }) => history.filter(({ type }) => type === "output"))
     .toSorted((one, other) => one.seq - other.seq);
+  const [shown, more] = useFirst(outputs, OUTPUTS_AT_ONCE);
   if (!visits[0]) return null;
   return (
     <div className="stack">
@@ -82,15 +81,13 @@ function RunData({
       </div>
       {(outputs.length > 0 || hasSucceeded) && (
         <section className="stack" aria-label="Outputs">
-          {outputs.slice(0, limit).map((event, index) => {
+          {shown.map((event, index) => {
             const title = `Result ${index + 1} of ${outputs.length}, from ${titleIn(titles, event.node ?? "")}`;
             return (
               <EventData key={event.seq} title={outputs.length > 1 ? title : "Result"} runId={runId} event={event} />
             );
           })}
-          {outputs.length > limit && (
-            <Button onClick={() => setLimit(limit * 5)}>Show more ({outputs.length - limit} hidden)</Button>
-          )}
+          {more}
           {!outputs.length && <p className="muted">The run reached no output node.</p>}
         </section>
       )}

@@ -28,6 +28,7 @@ export default function RunsPage() {
       <PageHeader title="Runs" actions={isFiltered && <Button onClick={() => setParams({})}>Clear filters</Button>} />
       <RunFilters
         filters={filters}
+        workflowName={runs.find(({ workflow }) => workflow === filters.workflow)?.workflow_name}
         onChange={(change) => setParams(asQuery({ ...filters, ...change }), { replace: true })}
       />
       <div className="page-body" aria-busy={list.isPlaceholderData}>

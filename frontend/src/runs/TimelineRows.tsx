@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from "react";
-import { STATUSES, StatusIcon } from "../ui";
+import { STATUSES, StatusIcon, useNow } from "../ui";
 import { formatSpan, titleIn, type Titles } from "./describe";
 import type { Stint, Superstep } from "./progress";
 
@@ -38,19 +38,10 @@ function rowsOf(supersteps: readonly Superstep[], now: number) {
   return { rows, total: Math.max(offset, SHORTEST_AXIS) };
 }
 
-function useNow(isTicking: boolean) {
-  const [now, setNow] = useState(() => Date.now() / 1000);
-  useEffect(() => {
-    if (!isTicking) return;
-    const ticking = setInterval(() => setNow(Date.now() / 1000), 250);
-    return () => clearInterval(ticking);
-  }, [isTicking]);
-  return now;
-}
-
 /** Draws only the rows in view, since a run may have tens of thousands. */
 export function TimelineRows({ supersteps, titles, at, onScrub, selectedKey, onSelect }: TimelineProps) {
-  const now = useNow(supersteps.length > 0 && supersteps.at(-1)?.to === undefined);
+  const isWorking = supersteps.length > 0 && supersteps.at(-1)?.to === undefined;
+  const now = useNow(isWorking ? 250 : undefined) / 1000;
   const { rows, total } = useMemo(() => rowsOf(supersteps, now), [supersteps, now]);
   const [firstInView, setFirstInView] = useState(0);
   const box = useRef<HTMLDivElement>(null);

@@ -1,14 +1,13 @@
 import { Activity } from "lucide-react";
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
-import { RunRoute } from "./RunRoute";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
   {
     path: "/runs",
     needs: "observe",
-    page: lazy(() => import("./RunsPage")),
+    page: onDemand(() => import("./RunsPage")),
     navigation: { href: "/runs", label: "Runs", icon: Activity },
   },
-  { path: "/runs/:id", needs: "observe", page: RunRoute, wide: true },
+  { path: "/runs/:id", needs: "observe", page: onDemand(() => import("./RunPage")), wide: true },
 ];

@@ -12,12 +12,11 @@ export type FileQuestion = Schemas["FileQuestion"];
 
 export const useTriggers = (workflow: string) =>
   useQuery({
-    queryKey: ["triggers", workflow],
+    queryKey: ["runs", "triggers", workflow], // live, since each says when it last started a run,
     queryFn: () => api.get<Schemas["WorkflowTriggers"]>(`workflows/${workflow}/triggers/`),
-    refetchInterval: 10_000,
   });
 
-export const refreshTriggers = () => queryClient.invalidateQueries({ queryKey: ["triggers"] });
+export const refreshTriggers = () => queryClient.invalidateQueries({ queryKey: ["runs", "triggers"] });
 
 /** `crypto.randomUUID` exists only on https and loopback. */
 export const randomKey = () =>

@@ -1,7 +1,7 @@
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { asText, isObject, type JsonObject } from "../api/json";
-import { Button } from "./Button";
 import { humanize } from "./format";
+import { useFirst } from "./more";
 
 export type DataPath = (string | number)[];
 
@@ -14,20 +14,21 @@ interface DataViewProps {
   renderLeaf?: (value: unknown, path: DataPath) => ReactNode;
 }
 
-const ITEMS_AT_ONCE = 50;
 const MOST_COLUMNS = 8;
 
 /** Any JSON value as labelled fields, lists and tables. */
 export function DataView(props: DataViewProps) {
   const { value, path = [], exactKeys, renderLeaf } = props;
-  const [limit, setLimit] = useState(ITEMS_AT_ONCE);
-  if (!Array.isArray(value) && !isObject(value))
-    return renderLeaf?.(value, path) ?? <Leaf value={value} exact={exactKeys} />;
+  if (Array.isArray(value) || isObject(value)) return <Parts {...props} value={value} />;
+  return renderLeaf?.(value, path) ?? <Leaf value={value} exact={exactKeys} />;
+}
 
+function Parts(props: DataViewProps & { value: unknown[] | JsonObject }) {
+  const { value, path = [], exactKeys } = props;
   const entries: [string | number, unknown][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  const [shown, more] = useFirst(entries);
   if (!entries.length) return <span className="muted">{Array.isArray(value) ? "Empty list" : "No fields"}</span>;
 
-  const shown = entries.slice(0, limit);
   const label = (key: string | number) => (exactKeys ? key : humanize(String(key)));
   const inner = (item: unknown, ...keys: DataPath) => <DataView {...props} value={item} path={[...path, ...keys]} />;
   const columns = Array.isArray(value) ? sharedColumns(value) : undefined;
@@ -70,9 +71,7 @@ export function DataView(props: DataViewProps) {
           ))}
         </dl>
       )}
-      {entries.length > limit && (
-        <Button onClick={() => setLimit(limit + 4 * ITEMS_AT_ONCE)}>Show more ({entries.length - limit} hidden)</Button>
-      )}
+      {more}
     </>
   );
 }

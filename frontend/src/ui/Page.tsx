@@ -1,7 +1,5 @@
-import { useEffect, useState, type ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import { Link } from "wouter";
-import { Button } from "./Button";
-import { formatAgo } from "./format";
 
 interface HeaderProps {
   title: string;
@@ -37,33 +35,5 @@ export function Page({ children, ...header }: HeaderProps & { children: ReactNod
       <PageHeader {...header} />
       <div className="page-body">{children}</div>
     </>
-  );
-}
-
-export function LoadMore({
-  list,
-}: {
-  list: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
-}) {
-  if (!list.hasNextPage) return null;
-  return (
-    <div className="load-more">
-      <Button busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
-        Show more
-      </Button>
-    </div>
-  );
-}
-
-export function Time({ at }: { at: string }) {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const ticking = setInterval(() => setNow(Date.now()), 30_000);
-    return () => clearInterval(ticking);
-  }, []);
-  return (
-    <time dateTime={at} title={new Date(at).toLocaleString()}>
-      {formatAgo(at, now)}
-    </time>
   );
 }

@@ -1,12 +1,12 @@
 import { Workflow } from "lucide-react";
-import { lazy } from "react";
 import type { AppRoute } from "../app/route";
+import { onDemand } from "../ui";
 
 export const routes: AppRoute[] = [
   {
     path: "/workflows",
     needs: "observe",
-    page: lazy(() => import("./WorkflowsPage")),
+    page: onDemand(() => import("./WorkflowsPage")),
     navigation: { href: "/workflows", label: "Workflows", icon: Workflow },
   },
 ];

@@ -2,9 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { ChevronsUpDown, ExternalLink } from "lucide-react";
 import { useState } from "react";
 import { api } from "../../api/client";
-import { usePagedList } from "../../api/queries";
-import type { Schemas, Workflow } from "../../api/types";
-import { Picker } from "../../ui/Picker";
+import type { Workflow } from "../../api/types";
+import { WorkflowPicker } from "../../workflows/WorkflowPicker";
 import type { WidgetProps } from "./widgets";
 
 export function WorkflowWidget({ control, value, onChange }: WidgetProps) {
@@ -33,19 +32,9 @@ export function WorkflowWidget({ control, value, onChange }: WidgetProps) {
           <ExternalLink />
         </a>
       )}
-      {isChoosing && <WorkflowPicker onChoose={onChange} onClose={() => setChoosing(false)} />}
+      {isChoosing && (
+        <WorkflowPicker onChoose={(workflow) => onChange(workflow.id)} onClose={() => setChoosing(false)} />
+      )}
     </div>
   );
-}
-
-function WorkflowPicker({ onChoose, onClose }: { onChoose: (id: string) => void; onClose: () => void }) {
-  const [search, setSearch] = useState("");
-  const list = usePagedList<Schemas["WorkflowSummary"]>("workflows", { search });
-  const options = (list.data ?? []).map(({ id, name, published }) => ({
-    key: id,
-    label: name,
-    detail: published ? `Version ${published.number}` : "Not published yet",
-    choose: () => onChoose(id),
-  }));
-  return <Picker title="Choose a workflow" options={options} onSearch={setSearch} onClose={onClose} />;
 }

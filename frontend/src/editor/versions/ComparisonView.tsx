@@ -9,12 +9,14 @@ import { useFit } from "../../canvas/useFit";
 import { boxesOf } from "../../graph/geometry";
 import { groupBy } from "../../graph/groupBy";
 import { nodeTitle, portOf, settingSchemas } from "../../graph/nodes";
-import { Badge, humanize, plural } from "../../ui";
+import { Badge, humanize, plural, useFirst } from "../../ui";
 import { useEditor } from "../context";
 import type { Comparison } from "../publishing";
 import { overlaid } from "./overlay";
 
 type Difference = Schemas["Difference"];
+
+const GROUPS_AT_ONCE = 100;
 
 const authorsOf = (changes: Difference[]) => [
   ...new Set(changes.flatMap(({ authors }) => authors.map(({ name }) => name))),
@@ -38,7 +40,9 @@ function Compared({ comparison }: { comparison: Comparison }) {
   const titleOf = (id: string) => (nodes.has(id) ? nodeTitle(nodes.get(id)!, kinds.get(nodes.get(id)!.kind)) : id);
   const moves = comparison.changes.filter(({ type }) => type === "moved");
   const others = comparison.changes.filter(({ type }) => type !== "moved");
-  const byNode = groupBy(others, ({ node, edge }) => node ?? edge?.from);
+  const groups = [...groupBy(others, ({ node, edge }) => node ?? edge?.from)];
+  const [first, more] = useFirst(groups, GROUPS_AT_ONCE);
+  const listed = groups.filter(([id], index) => index < first.length || (id !== undefined && id === selectedId));
 
   function subjectOf({ node, edge, setting }: Difference) {
     if (edge) return `Edge ${portOf(edge as Schemas["Edge"])} → ${titleOf(edge.to ?? "")}`;
@@ -60,7 +64,7 @@ function Compared({ comparison }: { comparison: Comparison }) {
       </div>
       <section className="side-panel" aria-label="Changes" tabIndex={0}>
         {!comparison.changes.length && <p className="muted">Nothing differs.</p>}
-        {[...byNode].map(([id, changes]) => (
+        {listed.map(([id, changes]) => (
           <div
             key={id ?? ""}
             className="difference-group"
@@ -81,6 +85,7 @@ function Compared({ comparison }: { comparison: Comparison }) {
             ))}
           </div>
         ))}
+        {more && <div>{more}</div>}
         {moves.length > 0 && (
           <p className="muted">
             {plural(moves.length, "node")} moved{authorsOf(moves).length > 0 && ` by ${authorsOf(moves).join(", ")}`}

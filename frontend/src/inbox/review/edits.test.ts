@@ -11,3 +11,7 @@ test.each(["1,5", "", "true"])("%j is not taken for a number", (text) =>
 );
 test("a nested edit sends its whole field and no other", () =>
   expect(typing(["lines", 0, "qty"], "2").data).toEqual({ lines: [{ id: 9007199254740993n, qty: 2 }] }));
+test("an edit of what is no longer there changes nothing", () => {
+  for (const path of [["gone"], ["lines", 1, "qty"], ["lines", 0], ["total", "net"]])
+    expect(typing(path, "2")).toEqual({ data: undefined, isValid: true });
+});

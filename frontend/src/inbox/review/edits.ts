@@ -1,5 +1,5 @@
 /** From what a reviewer typed to the `data` of a decision. */
-import { asText, isNumber, isObject, sameJson, toJson, tryParseJson } from "../../api/json";
+import { asText, isNumber, isObject, parseJson, toJson, tryParseJson } from "../../api/json";
 import type { Review } from "../../api/types";
 import type { DataPath } from "../../ui";
 
@@ -31,21 +31,28 @@ export function readTyped(original: unknown, text: string): unknown {
 /** Only the fields that differ, so that the rest leaves the review exactly as it came. */
 export function changedData(original: unknown, typed: Typed): { data: unknown; isValid: boolean } {
   let isValid = true;
-  function edit(value: unknown, path: DataPath): unknown {
-    if (Array.isArray(value)) return value.map((item, index) => edit(item, [...path, index]));
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, edit(item, [...path, key])]));
-    const text = typed.get(pathKey(path));
-    const read = text === undefined ? value : readTyped(value, text);
+  /** What is unchanged keeps its identity. A path that a colleague's edit has taken away changes nothing. */
+  function edit(value: unknown, [key, ...rest]: DataPath, text: string): unknown {
+    if (Array.isArray(value)) {
+      if (typeof key !== "number" || key >= value.length) return value;
+      const item = edit(value[key], rest, text);
+      return item === value[key] ? value : value.with(key, item);
+    }
+    if (isObject(value)) {
+      if (typeof key !== "string" || !Object.hasOwn(value, key)) return value;
+      const item = edit(value[key], rest, text);
+      return item === value[key] ? value : { ...value, [key]: item };
+    }
+    const read = key === undefined ? readTyped(value, text) : value;
     isValid &&= read !== undefined;
     return read;
   }
 
-  const edited = typed.size ? edit(original, []) : original;
-  if (sameJson(edited, original)) return { data: undefined, isValid };
+  const edited = [...typed].reduce((value, [key, text]) => edit(value, parseJson(key) as DataPath, text), original);
+  if (edited === original) return { data: undefined, isValid };
   if (!isObject(edited) || !isObject(original)) return { data: edited, isValid };
   return {
-    data: Object.fromEntries(Object.entries(edited).filter(([key, value]) => !sameJson(value, original[key]))),
+    data: Object.fromEntries(Object.entries(edited).filter(([key, value]) => value !== original[key])),
     isValid,
   };
 }
