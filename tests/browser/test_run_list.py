@@ -61,7 +61,7 @@ def test_a_search_that_stopped_short_says_so_and_can_look_further(visit, single)
         if "cursor=" in route.request.url:
             return route.continue_()
         at = datetime.now(UTC)
-        more = f"{single.url}/api/runs/?{urlencode({'cursor': Cursor(at, uuid4())})}"
+        more = f"{route.request.url}&{urlencode({'cursor': Cursor(at, uuid4())})}"
         return route.fulfill(json={"results": [], "next": more, "searched_to": at.isoformat()})
 
     page.route(re.compile(r"/api/runs/\?search="), stop_short)

@@ -43,7 +43,7 @@ def test_a_trigger_without_an_address_can_be_given_one(visit, single):
     page.route("**/api/workflows/*/triggers/", lambda route: route.fulfill(json=listing))
     page.goto(f"/workflows/{workflow}/triggers")
     button(page, "Replace address").click()
-    page.unroute_all()
+    page.unroute_all(behavior="wait")
     button(page.get_by_role("dialog"), "Replace address").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.get_by_label("Address", exact=True)).not_to_have_value(old)

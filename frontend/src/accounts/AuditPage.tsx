@@ -3,7 +3,7 @@ import { ScrollText } from "lucide-react";
 import { useDeferredValue, useState } from "react";
 import { usePagedList } from "../api/queries";
 import type { Schemas } from "../api/types";
-import { EmptyState, Loaded, LoadMore, Page, SearchBox } from "../ui";
+import { EmptyState, formatMoment, Loaded, LoadMore, Options, Page, SearchBox } from "../ui";
 import { useUsers } from "./queries";
 
 const TOPICS = {
@@ -37,11 +37,7 @@ export default function AuditPage() {
             value={action}
             onChange={(event) => setAction(event.target.value)}
           >
-            {Object.entries(TOPICS).map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
+            <Options of={TOPICS} />
           </select>
           <select
             className="input audit-filter"
@@ -81,12 +77,7 @@ export default function AuditPage() {
                   {entries.map((entry) => (
                     <tr key={entry.id}>
                       <td className="muted">
-                        <time dateTime={entry.created_at}>
-                          {new Date(entry.created_at).toLocaleString(undefined, {
-                            dateStyle: "medium",
-                            timeStyle: "medium",
-                          })}
-                        </time>
+                        <time dateTime={entry.created_at}>{formatMoment(entry.created_at)}</time>
                       </td>
                       <td>{entry.user?.name ?? <span className="muted">The server</span>}</td>
                       <td className="audit-summary">{entry.summary}</td>

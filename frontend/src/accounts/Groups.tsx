@@ -2,7 +2,8 @@ import { UsersRound } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import { Dialog, EmptyState, Loaded } from "../ui";
-import { CheckList, Confirmed, Form, type Values } from "./Form";
+import { CheckList, Confirmed } from "./controls";
+import { Form, type Values } from "./Form";
 import { useChange, useGroups, useUsers, type Group, type User } from "./queries";
 
 const NAMES_SHOWN = 6;

@@ -1,8 +1,8 @@
 import { MailPlus } from "lucide-react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { Badge, EmptyState, humanize, Loaded } from "../ui";
-import { Confirmed } from "./Form";
+import { Badge, EmptyState, formatDate, humanize, Loaded } from "../ui";
+import { Confirmed } from "./controls";
 import { groupNames, useAccounts } from "./queries";
 
 export function Invitations() {
@@ -34,9 +34,7 @@ export function Invitations() {
                   </td>
                   <td className="optional">{groupNames(invitation)}</td>
                   <td className="optional muted">{invitation.invited_by?.name ?? "The server"}</td>
-                  <td className="optional muted">
-                    {new Date(invitation.expires_at).toLocaleDateString(undefined, { dateStyle: "medium" })}
-                  </td>
+                  <td className="optional muted">{formatDate(invitation.expires_at)}</td>
                   <td className="account-actions">
                     <Confirmed
                       label="Revoke"

@@ -2,7 +2,8 @@ import { useState } from "react";
 import { api } from "../api/client";
 import type { Role, Schemas } from "../api/types";
 import { Dialog } from "../ui";
-import { CheckList, EMAIL, Form, RoleField, Secret, type Values } from "./Form";
+import { CheckList, RoleField, Secret } from "./controls";
+import { EMAIL, Form, type Values } from "./Form";
 import { useChange, useGroups } from "./queries";
 
 export function InviteDialog({ onClose }: { onClose: () => void }) {

@@ -2,8 +2,9 @@ import { KeySquare } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { Badge, Dialog, EmptyState, Field, Loaded, Time, useNow } from "../ui";
-import { Confirmed, Form, Secret, type Values } from "./Form";
+import { Badge, Dialog, EmptyState, Field, formatDate, Loaded, Time, useNow } from "../ui";
+import { Confirmed, Secret } from "./controls";
+import { Form, type Values } from "./Form";
 import { useAccounts, useChange } from "./queries";
 
 const LIFETIMES = [
@@ -16,11 +17,7 @@ const LIFETIMES = [
 function Expiry({ at }: { at: string | null }) {
   const now = useNow();
   if (!at) return "Never";
-  return Date.parse(at) <= now ? (
-    <Badge tone="warning">Expired</Badge>
-  ) : (
-    new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" })
-  );
+  return Date.parse(at) <= now ? <Badge tone="warning">Expired</Badge> : formatDate(at);
 }
 
 export function Tokens({ everyone = false }: { everyone?: boolean }) {

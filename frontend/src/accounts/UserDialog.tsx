@@ -2,7 +2,8 @@ import { useState } from "react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
 import { Button, Dialog, ErrorNotice } from "../ui";
-import { CheckList, Confirmed, EMAIL, Form, RoleField, Secret, type Values } from "./Form";
+import { CheckList, Confirmed, RoleField, Secret } from "./controls";
+import { EMAIL, Form, type Values } from "./Form";
 import { useChange, useGroups, type User } from "./queries";
 
 export function UserDialog({ user, onClose }: { user: User; onClose: () => void }) {

@@ -15,13 +15,9 @@ export const useUsers = () => useAccounts<User[]>("users/");
 export const useGroups = () => useAccounts<Group[]>("groups/");
 export const useSignInOptions = () => useAccounts<Schemas["SignInOptions"]>("session/options/");
 
+export const refreshAccounts = () =>
+  Promise.all(["accounts", "session"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+
 /** A change to people, groups or tokens. Whatever shows them is fetched again before `onDone`. */
-export function useChange<Reply, Given = void>(send: (given: Given) => Promise<Reply>, onDone?: () => void) {
-  return useMutation({
-    mutationFn: send,
-    onSuccess: async () => {
-      await Promise.all(["accounts", "session"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
-      onDone?.();
-    },
-  });
-}
+export const useChange = <Reply, Given = void>(send: (given: Given) => Promise<Reply>, onDone?: () => void) =>
+  useMutation({ mutationFn: send, onSuccess: () => refreshAccounts().then(() => onDone?.()) });

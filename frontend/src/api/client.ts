@@ -20,6 +20,14 @@ export function fieldErrors(error: unknown): Map<string, string> {
   return new Map(Object.entries(fields).map(([path, message]) => [path, String(message)]));
 }
 
+export type Filters = Record<string, string | undefined>;
+
+/** Empty filters are left out. */
+export const queryOf = (filters: Filters) =>
+  String(new URLSearchParams(Object.entries(filters).filter((entry): entry is [string, string] => Boolean(entry[1]))));
+
+export const withQuery = (path: string, filters: Filters) => [path, queryOf(filters)].filter(Boolean).join("?");
+
 const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
 
 async function request<Reply>(

@@ -1,6 +1,6 @@
 /** Queries that several areas share. A key that starts with "runs" or "reviews" is refreshed live. */
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { api } from "./client";
+import { api, queryOf, type Filters } from "./client";
 import type { Access, NodeKind, Schemas, Session } from "./types";
 
 export const useSession = () =>
@@ -21,17 +21,22 @@ export const useKinds = () =>
 export const useOpenReviewCount = () =>
   useQuery({ queryKey: ["reviews", "count"], queryFn: () => api.get<Schemas["ReviewCount"]>("reviews/count/") });
 
-/** A cursor-paged list, such as "runs", whose pages are joined in `data`. Empty filters are left out. */
-export function usePagedList<Row>(list: string, filters: Record<string, string>) {
-  return useInfiniteQuery({
-    queryKey: [list, "list", filters],
-    initialPageParam: "",
-    queryFn: ({ pageParam: cursor }) => {
-      const given = Object.entries({ ...filters, cursor }).filter(([, value]) => value);
-      return api.get<{ results: Row[]; next?: string | null }>(`${list}/?${new URLSearchParams(given)}`);
-    },
-    getNextPageParam: (page) => (page.next ? new URL(page.next).searchParams.get("cursor") : null),
-    select: (data) => data.pages.flatMap((page) => page.results),
-    placeholderData: keepPreviousData,
-  });
+interface Paged {
+  next?: string | null;
 }
+
+/** The options for `useInfiniteQuery` on a list that the server gives in pages. */
+export const pagesOf = <Page extends Paged>(queryKey: unknown[], path: string, filters: Filters) => ({
+  queryKey: [...queryKey, "pages", path, filters],
+  initialPageParam: `?${queryOf(filters)}`,
+  queryFn: ({ pageParam }: { pageParam: string }) => api.get<Page>(`${path}/${pageParam}`),
+  getNextPageParam: ({ next }: Page) => (next ? new URL(next).search : null),
+  placeholderData: keepPreviousData,
+});
+
+/** A list such as "workflows", whose pages are joined in `data`. It is refreshed with the queries under `key`. */
+export const usePagedList = <Row>(path: string, filters: Filters, key = path) =>
+  useInfiniteQuery({
+    ...pagesOf<Paged & { results: Row[] }>([key], path, filters),
+    select: ({ pages }) => pages.flatMap((page) => page.results),
+  });

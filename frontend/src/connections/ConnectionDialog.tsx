@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, fieldErrors } from "../api/client";
 import { useMay } from "../api/queries";
-import { Button, Dialog, ErrorNotice, Field, Notice, SaveActions, Segmented, toast, Toggle } from "../ui";
+import { Button, Dialog, ErrorNotice, Field, Notice, Options, SaveActions, Segmented, toast, Toggle } from "../ui";
 import "./connections.css";
 import { asConfig, asTyped, KINDS, type ConfigField, type Kind, type Typed } from "./kinds";
 import { refreshConnections, type Connection } from "./queries";
@@ -137,11 +137,7 @@ function ConfigInput({ field: { label, hint, example, options, lines }, value, e
       {(control) =>
         options ? (
           <select {...control} {...shared}>
-            {Object.entries(options).map(([option, text]) => (
-              <option key={option} value={option}>
-                {text}
-              </option>
-            ))}
+            <Options of={options} />
           </select>
         ) : lines ? (
           <textarea {...control} {...shared} rows={1} spellCheck={false} />

@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { Pencil, Plug, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import { asText } from "../api/json";
-import { Badge, Button, Dialog, EmptyState, ErrorNotice, IconButton, Loaded, Notice, Page, Time } from "../ui";
+import { Badge, Button, Confirm, EmptyState, ErrorNotice, IconButton, Loaded, Notice, Page, Time } from "../ui";
 import ConnectionDialog from "./ConnectionDialog";
 import { destinationOf, KINDS } from "./kinds";
 import { refreshConnections, useConnections, useProbe, type Connection } from "./queries";
@@ -80,29 +79,15 @@ function ConnectionRow({ connection, onEdit }: { connection: Connection; onEdit:
       </div>
       {probe.data && <Notice tone={probe.data.ok ? "success" : "danger"}>{probe.data.message}</Notice>}
       <ErrorNotice error={probe.error} />
-      {isDeleting && <DeleteDialog connection={connection} onClose={() => setDeleting(false)} />}
+      {isDeleting && (
+        <Confirm
+          title={`Delete ${name}?`}
+          description="Its secret is deleted too. Drafts that use it will need another, and unfinished runs will fail."
+          action="Delete"
+          onConfirm={() => api.delete(`connections/${id}/`).then(refreshConnections)}
+          onClose={() => setDeleting(false)}
+        />
+      )}
     </li>
-  );
-}
-
-function DeleteDialog({ connection, onClose }: { connection: Connection; onClose: () => void }) {
-  const deletion = useMutation({
-    mutationFn: () => api.delete(`connections/${connection.id}/`),
-    onSuccess: refreshConnections,
-  });
-  return (
-    <Dialog
-      title={`Delete ${connection.name}?`}
-      description="Its secret is deleted too. Drafts that use it will need another, and unfinished runs will fail."
-      onClose={onClose}
-    >
-      <ErrorNotice error={deletion.error} />
-      <div className="dialog-actions">
-        <Button onClick={onClose}>Keep it</Button>
-        <Button variant="danger" busy={deletion.isPending} onClick={() => deletion.mutate()}>
-          Delete
-        </Button>
-      </div>
-    </Dialog>
   );
 }

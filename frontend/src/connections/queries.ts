@@ -5,7 +5,7 @@ import { queryClient } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 
 export type Connection = Schemas["Connection"];
-export type McpTool = Schemas["McpTool"];
+type McpTool = Schemas["McpTool"];
 
 export const useConnections = () =>
   useQuery({

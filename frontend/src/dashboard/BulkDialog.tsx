@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { api } from "../api/client";
+import { api, withQuery, type Filters } from "../api/client";
 import type { Schemas } from "../api/types";
 import { Button, Dialog, ErrorNotice, plural, toast } from "../ui";
-import { refresh, withQuery, type Filters } from "./queries";
+import { refresh } from "./queries";
 
 type Progress = Schemas["BulkProgress"];
 

@@ -1,7 +1,8 @@
+import { withQuery, type Filters } from "../api/client";
 import { useMay } from "../api/queries";
 import { duration } from "./format";
 import { Opens, Panel, Table, Tally } from "./parts";
-import { withQuery, type Dashboard, type Filters } from "./queries";
+import { type Dashboard } from "./queries";
 
 type Row = Dashboard["reviews"]["by_group" | "by_workflow"][number];
 

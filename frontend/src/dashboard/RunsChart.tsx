@@ -1,9 +1,10 @@
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
 import { useLocation } from "wouter";
+import { type Filters } from "../api/client";
 import type { RunStatus } from "../api/types";
 import { STATUSES, StatusIcon } from "../ui";
 import { compact } from "./format";
-import { runsLink, type Dashboard, type Filters } from "./queries";
+import { runsLink, type Dashboard } from "./queries";
 
 type Stretch = Dashboard["series"][number];
 

@@ -1,14 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { Ban, RotateCcw, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
-import { api, fieldErrors } from "../api/client";
+import { api, fieldErrors, withQuery } from "../api/client";
 import { useMay } from "../api/queries";
 import type { Schemas } from "../api/types";
 import { Badge, Button, Dialog, ErrorNotice, Field, IconButton, Toggle } from "../ui";
 import type { Bulk } from "./BulkDialog";
 import { duration, percent, total } from "./format";
 import { Opens, Panel, Table, Tally, type Column } from "./parts";
-import { refresh, runsLink, withQuery, type Dashboard, type WorkflowFigures } from "./queries";
+import { refresh, runsLink, type Dashboard, type WorkflowFigures } from "./queries";
 
 interface Props {
   dashboard: Dashboard;

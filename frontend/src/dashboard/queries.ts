@@ -1,19 +1,13 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { api } from "../api/client";
+import { api, withQuery, type Filters } from "../api/client";
 import { queryClient } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 
 export type Dashboard = Schemas["Dashboard"];
 export type WorkflowFigures = Schemas["WorkflowFigures"];
-export type Filters = Record<string, string | undefined>;
 
 // Polled, not pushed: a busy server changes these many times a second, and a dead worker announces nothing.
 const REFRESH_MS = 2000;
-
-export function withQuery(path: string, filters: Filters): string {
-  const given = Object.entries(filters).filter((entry): entry is [string, string] => Boolean(entry[1]));
-  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
-}
 
 export const runsLink = (filters: Filters) => withQuery("/runs", { ...filters, test: "false" });
 

@@ -26,7 +26,7 @@ export interface DraftState extends Unsaved {
   history: History;
 }
 
-export interface DraftStorage {
+interface DraftStorage {
   get: () => Promise<Workflow>;
   put: (unsaved: Unsaved) => Promise<Workflow>;
   /** Holds edits that the server does not have yet. Undefined once it has them all. */

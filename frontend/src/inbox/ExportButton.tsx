@@ -1,7 +1,8 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
+import { queryOf } from "../api/client";
 import { Dialog, Field, IconButton } from "../ui";
-import { queryOf, useFilters, VIEWS } from "./filters";
+import { useFilters, VIEWS } from "./filters";
 
 export function ExportButton() {
   const [isOpen, setOpen] = useState(false);

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { api } from "../api/client";
 import { useMay, useOpenReviewCount } from "../api/queries";
 import type { Schemas } from "../api/types";
-import { Button, EmptyState, IconButton, SearchBox } from "../ui";
+import { Button, EmptyState, IconButton, Options, SearchBox } from "../ui";
 import { LINKED, LINKED_NAMES, useFilters, VIEWS, type Filters, type View } from "./filters";
 import { PRIORITIES } from "./words";
 
@@ -84,11 +84,7 @@ function Select({ label, name, options }: { label: string; name: keyof Filters; 
       value={filters[name]}
       onChange={(event) => change({ [name]: event.target.value })}
     >
-      {Object.entries(options).map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
+      <Options of={options} />
     </select>
   );
 }

@@ -1,5 +1,6 @@
 /** What the inbox shows is in the address, so that it survives a reload and can be shared. */
 import { useSearchParams } from "wouter";
+import { queryOf } from "../api/client";
 
 export const VIEWS = { todo: "To do", mine: "Mine", groups: "My groups", done: "Done", all: "All open" };
 export type View = keyof typeof VIEWS;
@@ -16,9 +17,6 @@ export const LINKED_NAMES = Object.keys(LINKED) as (keyof typeof LINKED)[];
 
 const NARROWING = ["search", "workflow", "priority", ...LINKED_NAMES] as const;
 export type Filters = Record<(typeof NARROWING)[number] | "sort", string> & { view: View };
-
-export const queryOf = (filters: Record<string, string>) =>
-  new URLSearchParams(Object.entries(filters).filter(([, value]) => value)).toString();
 
 export function useFilters() {
   const [params, setParams] = useSearchParams();

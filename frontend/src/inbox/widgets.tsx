@@ -1,6 +1,7 @@
 /** The controls of the review node's settings. */
 import { asText } from "../api/json";
 import type { WidgetProps } from "../editor/form/widgets";
+import { Options } from "../ui";
 import { NamePicker } from "./NamePicker";
 import { OutcomesWidget } from "./settings/OutcomesWidget";
 import { PRIORITIES } from "./words";
@@ -24,11 +25,7 @@ function PriorityWidget({ control, value, onChange }: WidgetProps) {
         value={isFixed ? text : EXAMPLE}
         onChange={(event) => onChange(event.target.value)}
       >
-        {Object.entries(PRIORITIES).map(([name, label]) => (
-          <option key={name} value={name}>
-            {label}
-          </option>
-        ))}
+        <Options of={PRIORITIES} />
         <option value={EXAMPLE}>From an expression</option>
       </select>
       {!isFixed && (

@@ -1,19 +1,14 @@
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
-import { api } from "../api/client";
+import { pagesOf } from "../api/queries";
 import type { RunStatus, Schemas } from "../api/types";
 import { Button, Loaded, LoadMore, STATUSES, StatusIcon } from "../ui";
 import { runDuration } from "./describe";
-import { asQuery } from "./filters";
 
 export function useChildRuns(runId: string, visit: number | undefined, status = "") {
   return useInfiniteQuery({
-    queryKey: ["runs", runId, "children", visit, status],
-    initialPageParam: "",
-    queryFn: ({ pageParam: cursor }) =>
-      api.get<Schemas["ChildRuns"]>(`runs/${runId}/children/?${asQuery({ visit: String(visit), status, cursor })}`),
-    getNextPageParam: ({ next }) => next && new URL(next).searchParams.get("cursor"),
+    ...pagesOf<Schemas["ChildRuns"]>(["runs", runId], `runs/${runId}/children`, { visit: String(visit), status }),
     select: ({ pages }) => ({
       runs: pages.flatMap((page) => page.results),
       counts: (Object.keys(STATUSES) as RunStatus[]).flatMap((each) => {
@@ -21,7 +16,6 @@ export function useChildRuns(runId: string, visit: number | undefined, status = 
         return count ? [{ status: each, text: `${count.toLocaleString()} ${each}` }] : [];
       }),
     }),
-    placeholderData: keepPreviousData,
   });
 }
 

@@ -1,7 +1,6 @@
 import { useState } from "react";
 import { asText, isObject, toJson } from "../api/json";
-import { Button, useFirst } from "../ui";
-import { counted } from "./describe";
+import { Button, plural, useFirst } from "../ui";
 
 const CHARACTERS_AT_ONCE = 5000;
 const MOST_OPENED_UNASKED = 12;
@@ -47,8 +46,7 @@ function Branch({ name, value, depth, mayOpen }: BranchProps) {
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {label}{" "}
-        <span className="muted">{Array.isArray(value) ? counted(size, "item") : !isOpen && glimpse(value)}</span>
+        {label} <span className="muted">{Array.isArray(value) ? plural(size, "item") : !isOpen && glimpse(value)}</span>
       </summary>
       {isOpen && <DataTree value={value} depth={depth + 1} />}
     </details>
@@ -79,7 +77,7 @@ export function LongText({ text }: { text: unknown }) {
       {whole.length > limit && (
         <>
           {"… "}
-          <Button onClick={() => setLimit(limit * 10)}>Show more ({counted(whole.length - limit, "character")})</Button>
+          <Button onClick={() => setLimit(limit * 10)}>Show more ({plural(whole.length - limit, "character")})</Button>
         </>
       )}
     </span>

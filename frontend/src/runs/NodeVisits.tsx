@@ -2,10 +2,10 @@ import "./runs.css";
 import { ArrowLeft, ChevronLeft, ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { DEFAULT_PORT } from "../graph/nodes";
-import { Badge, IconButton, Notice, StatusBadge } from "../ui";
+import { Badge, formatMoment, IconButton, Notice, StatusBadge } from "../ui";
 import { ChildRuns } from "./ChildRuns";
 import { LongText } from "./DataTree";
-import { formatMoment, formatSpan } from "./describe";
+import { formatSpan } from "./describe";
 import { Data, EventData, FormSwitch } from "./EventData";
 import { detail, type Visit } from "./progress";
 import { Streamed, VisitHistory } from "./VisitHistory";
@@ -61,7 +61,7 @@ export function NodeVisits({ runId, title, visits, onClose, initialKey, children
   );
 }
 
-export function VisitDetails({ runId, visit }: { runId: string; visit: Visit }) {
+function VisitDetails({ runId, visit }: { runId: string; visit: Visit }) {
   const { input, output, error, endedAt, streamed, history } = visit;
   const port = output?.port ?? DEFAULT_PORT;
   return (

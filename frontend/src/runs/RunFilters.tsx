@@ -1,6 +1,6 @@
 import { ChevronsUpDown, X } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
-import { Button, SearchBox, STATUSES } from "../ui";
+import { Button, Options, SearchBox, STATUSES } from "../ui";
 import { WorkflowPicker } from "../workflows/WorkflowPicker";
 import { TRIGGERS } from "./describe";
 import { asLocalInput, type Filters } from "./filters";
@@ -91,11 +91,7 @@ function Choice({ label, any, options, value, onChange }: ChoiceProps) {
     <select className="input" aria-label={label} value={value} onChange={(event) => onChange(event.target.value)}>
       <option value="">{any}</option>
       {value && !Object.hasOwn(options, value) && <option value={value}>One {label.toLowerCase()}</option>}
-      {Object.entries(options).map(([option, text]) => (
-        <option key={option} value={option}>
-          {text}
-        </option>
-      ))}
+      <Options of={options} />
     </select>
   );
 }

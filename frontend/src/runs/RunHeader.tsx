@@ -1,11 +1,12 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Ban, CornerLeftUp, RotateCw } from "lucide-react";
 import { Fragment, useState } from "react";
 import { Link } from "wouter";
 import { api, ApiError } from "../api/client";
 import { useMay } from "../api/queries";
+import { queryClient } from "../api/queryClient";
 import type { Problem, Schemas } from "../api/types";
-import { Badge, Button, Dialog, Notice, PageHeader, StatusBadge, toastError } from "../ui";
+import { Badge, Button, Confirm, Dialog, Notice, PageHeader, StatusBadge, toastError } from "../ui";
 import { versionLabel } from "./describe";
 
 type Outline = Schemas["RunOutline"];
@@ -58,47 +59,37 @@ export function RunHeader({ run }: { run: Outline }) {
   );
 }
 
-function useControl(run: Outline, action: "cancel" | "retry") {
-  const queryClient = useQueryClient();
-  return useMutation({
-    mutationFn: (body: { newest?: boolean }) => api.post(`runs/${run.id}/${action}/`, body),
-    onError: (error) => problemsIn(error).length || toastError(error),
-    onSettled: () => queryClient.invalidateQueries({ queryKey: ["runs"] }),
-  });
-}
+const control = (run: Outline, action: "cancel" | "retry", body?: { newest: boolean }) =>
+  api.post(`runs/${run.id}/${action}/`, body).finally(() => queryClient.invalidateQueries({ queryKey: ["runs"] }));
 
 const problemsIn = (error: Error | null) =>
   error instanceof ApiError && Array.isArray(error.body.problems) ? (error.body.problems as Problem[]) : [];
 
 function Cancel({ run }: { run: Outline }) {
   const [isConfirming, setConfirming] = useState(false);
-  const cancel = useControl(run, "cancel");
-  const close = () => setConfirming(false);
   return (
     <>
       <Button icon={Ban} onClick={() => setConfirming(true)}>
         Cancel run
       </Button>
       {isConfirming && (
-        <Dialog
+        <Confirm
           title="Cancel this run?"
           description="Calls in flight are stopped, its child runs and open reviews close, and it cannot be continued."
-          onClose={close}
-        >
-          <div className="dialog-actions">
-            <Button onClick={close}>Keep it going</Button>
-            <Button variant="danger" busy={cancel.isPending} onClick={() => cancel.mutate({}, { onSettled: close })}>
-              Cancel run
-            </Button>
-          </div>
-        </Dialog>
+          action="Cancel run"
+          onConfirm={() => control(run, "cancel")}
+          onClose={() => setConfirming(false)}
+        />
       )}
     </>
   );
 }
 
 function Retry({ run }: { run: Outline }) {
-  const retry = useControl(run, "retry");
+  const retry = useMutation({
+    mutationFn: (body: { newest: boolean }) => control(run, "retry", body),
+    onError: (error) => problemsIn(error).length || toastError(error),
+  });
   const problems = problemsIn(retry.error);
   const newest = run.is_test ? "the current draft" : "the newest version";
   const button = (label: string, isNewest: boolean) => (

@@ -1,12 +1,13 @@
 import "./list.css";
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { Activity, SearchX } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
-import { api } from "../api/client";
+import { queryOf } from "../api/client";
+import { pagesOf } from "../api/queries";
 import type { Schemas } from "../api/types";
-import { Badge, Button, EmptyState, Loaded, LoadMore, PageHeader, StatusBadge, Time } from "../ui";
-import { formatMoment, runDuration, triggerLabel, versionLabel } from "./describe";
-import { asQuery, filtersIn } from "./filters";
+import { Badge, Button, EmptyState, formatMoment, Loaded, LoadMore, PageHeader, StatusBadge, Time } from "../ui";
+import { runDuration, triggerLabel, versionLabel } from "./describe";
+import { filtersIn } from "./filters";
 import { RunFilters } from "./RunFilters";
 
 export default function RunsPage() {
@@ -14,12 +15,8 @@ export default function RunsPage() {
   const filters = filtersIn(params);
   const isFiltered = Object.values(filters).some(Boolean);
   const list = useInfiniteQuery({
-    queryKey: ["runs", "pages", filters],
-    initialPageParam: "",
-    queryFn: ({ pageParam: cursor }) => api.get<Schemas["RunPage"]>(`runs/?${asQuery({ ...filters, cursor })}`),
-    getNextPageParam: ({ next }) => next && new URL(next).searchParams.get("cursor"),
+    ...pagesOf<Schemas["RunPage"]>(["runs"], "runs", filters),
     select: ({ pages }) => ({ runs: pages.flatMap((page) => page.results), searchedTo: pages.at(-1)?.searched_to }),
-    placeholderData: keepPreviousData,
   });
   const { runs = [], searchedTo } = list.data ?? {};
 
@@ -29,7 +26,7 @@ export default function RunsPage() {
       <RunFilters
         filters={filters}
         workflowName={runs.find(({ workflow }) => workflow === filters.workflow)?.workflow_name}
-        onChange={(change) => setParams(asQuery({ ...filters, ...change }), { replace: true })}
+        onChange={(change) => setParams(queryOf({ ...filters, ...change }), { replace: true })}
       />
       <div className="page-body" aria-busy={list.isPlaceholderData}>
         <Loaded query={list}>

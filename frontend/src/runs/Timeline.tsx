@@ -1,8 +1,7 @@
 import "./timeline.css";
 import { ChevronDown, ChevronUp, SkipBack, SkipForward } from "lucide-react";
 import { memo, useState } from "react";
-import { Button, IconButton } from "../ui";
-import { counted } from "./describe";
+import { Button, IconButton, plural } from "../ui";
 import { TimelineRows, type TimelineProps } from "./TimelineRows";
 
 export const Timeline = memo(function Timeline(props: TimelineProps) {
@@ -12,8 +11,7 @@ export const Timeline = memo(function Timeline(props: TimelineProps) {
   const index = at ?? last;
   const scrub = (to = last) => onScrub(to >= last ? undefined : Math.max(to, 0));
   const count = supersteps.at(-1)?.number ?? 0;
-  const place =
-    at === undefined ? counted(count, "superstep") : `After superstep ${supersteps[at]?.number} of ${count}`;
+  const place = at === undefined ? plural(count, "superstep") : `After superstep ${supersteps[at]?.number} of ${count}`;
   return (
     <section className="timeline" aria-label="Timeline">
       <div className="timeline-bar row">

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState, type ReactNode } from "react";
 import { asText } from "../api/json";
-import { Button, formatDuration, StatusIcon } from "../ui";
+import { Button, formatDuration, plural, StatusIcon } from "../ui";
 import { LongText } from "./DataTree";
-import { counted, formatSpan, formatTokens } from "./describe";
+import { formatSpan, formatTokens } from "./describe";
 import { earlierAttempts, isOfStep, stepsOf, usageOf } from "./history";
 import { detail, type Visit } from "./progress";
 
@@ -48,7 +48,7 @@ export function VisitHistory({ visit }: { visit: Visit }) {
       <Listing title="Tokens" items={usageOf(visit.history)}>
         {({ model, calls, input, output }) => (
           <>
-            <strong>{model}</strong> <span className="muted">· {counted(calls, "call")}</span>
+            <strong>{model}</strong> <span className="muted">· {plural(calls, "call")}</span>
             <p>{formatTokens(input, output)}</p>
           </>
         )}

@@ -5,9 +5,8 @@ import { Link } from "wouter";
 import { api } from "../api/client";
 import { useMay } from "../api/queries";
 import type { Review, RunEvent } from "../api/types";
-import { Notice } from "../ui";
+import { formatMoment, Notice, plural } from "../ui";
 import { useChildRuns } from "./ChildRuns";
-import { counted, formatMoment } from "./describe";
 import { detail } from "./progress";
 
 interface WaitProps {
@@ -67,7 +66,7 @@ function ChildrenWait(props: WaitProps) {
   const { runId, wait, dueAt } = props;
   const { counts = [] } = useChildRuns(runId, wait.visit).data ?? {};
   return (
-    <Waiting {...props} heading={`Waiting for ${counted(Number(detail(wait, "runs")), "child run")}`}>
+    <Waiting {...props} heading={`Waiting for ${plural(Number(detail(wait, "runs")), "child run")}`}>
       <p>{counts.map(({ text }) => text).join(", ")}</p>
       {dueAt && <p>Gives up at {formatMoment(dueAt)}</p>}
     </Waiting>

@@ -20,11 +20,6 @@ export const versionLabel = (run: Summary) => (run.is_test ? "Test" : `v${run.ve
 export const runDuration = ({ created_at, finished_at }: Summary) =>
   finished_at && formatDuration((Date.parse(finished_at) - Date.parse(created_at)) / 1000);
 
-export const formatMoment = (at: string | number) =>
-  new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
-
-export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
-
 export const formatBytes = (bytes: number) =>
   bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 

@@ -6,9 +6,6 @@ export type Filters = Record<(typeof NAMES)[number], string>;
 export const filtersIn = (params: URLSearchParams) =>
   Object.fromEntries(NAMES.map((name) => [name, params.get(name) ?? ""])) as Filters;
 
-export const asQuery = (filters: Record<string, string>) =>
-  new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
-
 /** A time as a `datetime-local` input holds it, in the browser's zone. */
 export function asLocalInput(time: string): string {
   const date = new Date(time);

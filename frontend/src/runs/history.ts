@@ -2,7 +2,7 @@
 import type { RunEvent, RunStatus } from "../api/types";
 import { detail, type Visit } from "./progress";
 
-export interface FailedAttempt {
+interface FailedAttempt {
   seq: number;
   message: string;
   /** Seconds until the next, if that was automatic. */
@@ -25,7 +25,7 @@ export function earlierAttempts({ history, error, output }: Visit): FailedAttemp
   return error !== undefined && !output ? attempts.slice(0, -1) : attempts;
 }
 
-export interface Usage {
+interface Usage {
   model: string;
   calls: number;
   input: number;

@@ -7,7 +7,7 @@ export function humanize(name: string): string {
   return words ? words.charAt(0).toUpperCase() + words.slice(1) : name;
 }
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function formatDuration(seconds: number): string {
   const rounded = (value: number) => Math.round(value * 10) / 10;
@@ -19,10 +19,15 @@ export function formatDuration(seconds: number): string {
   return plural(rounded(seconds / 86_400), "day");
 }
 
+export const formatDate = (at: string) => new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" });
+
+export const formatMoment = (at: string | number) =>
+  new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
 export function formatAgo(at: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(at)) / 60_000);
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
   if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
-  return new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return formatDate(at);
 }

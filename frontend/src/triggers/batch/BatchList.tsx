@@ -1,11 +1,11 @@
 import { Link } from "wouter";
-import { ErrorNotice, LoadMore, Time } from "../../ui";
+import { usePagedList } from "../../api/queries";
+import { ErrorNotice, LoadMore, plural, Time } from "../../ui";
 import type { Batch } from "../queries";
-import { BatchBadge, BatchProgress, rows } from "./BatchProgress";
-import { useLivePages } from "./useLivePages";
+import { BatchBadge, BatchProgress } from "./BatchProgress";
 
 export function BatchList({ workflow }: { workflow: string }) {
-  const list = useLivePages<Batch>("batches", { workflow });
+  const list = usePagedList<Batch>("batches", { workflow }, "runs");
   if (!list.data?.length) return <ErrorNotice error={list.error} />;
   return (
     <div className="card table-card">
@@ -25,7 +25,7 @@ export function BatchList({ workflow }: { workflow: string }) {
                 <Link className="row-link" href={`/batches/${batch.id}`}>
                   {batch.name}
                 </Link>{" "}
-                <span className="muted">{rows(batch.total)}</span>
+                <span className="muted">{plural(batch.total, "row")}</span>
               </td>
               <td>
                 <BatchBadge batch={batch} />

@@ -4,14 +4,25 @@ import { Ban, Download, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { Link, useParams } from "wouter";
 import { api } from "../../api/client";
-import { useMay } from "../../api/queries";
+import { useMay, usePagedList } from "../../api/queries";
 import { queryClient } from "../../api/queryClient";
 import type { RunStatus, Schemas } from "../../api/types";
-import { Button, Loaded, LoadMore, Notice, Page, StatusBadge, STATUSES, StatusIcon, Time, toastError } from "../../ui";
-import { Confirm } from "../Confirm";
+import {
+  Button,
+  Confirm,
+  Loaded,
+  LoadMore,
+  Notice,
+  Page,
+  plural,
+  StatusBadge,
+  STATUSES,
+  StatusIcon,
+  Time,
+  toastError,
+} from "../../ui";
 import type { Batch } from "../queries";
-import { BatchBadge, BatchProgress, endedRows, ROW_STATUSES, rows } from "./BatchProgress";
-import { useLivePages } from "./useLivePages";
+import { BatchBadge, BatchProgress, endedRows, ROW_STATUSES } from "./BatchProgress";
 
 export default function BatchPage() {
   const { id = "" } = useParams();
@@ -72,7 +83,7 @@ function Overview({ batch }: { batch: Batch }) {
         <div className="row batch-summary">
           <BatchBadge batch={batch} />
           <strong>
-            {endedRows(batch).toLocaleString()} of {rows(batch.total)} ended
+            {endedRows(batch).toLocaleString()} of {plural(batch.total, "row")} ended
           </strong>
           <span className="grow" />
           <span className="muted">
@@ -106,7 +117,7 @@ function Overview({ batch }: { batch: Batch }) {
         )}
         {batch.skipped > 0 && (
           <Notice tone="warning">
-            Skipped because of errors in the file: {rows(batch.skipped)}. The results say which and why.
+            Skipped because of errors in the file: {plural(batch.skipped, "row")}. The results say which and why.
           </Notice>
         )}
       </section>
@@ -116,7 +127,7 @@ function Overview({ batch }: { batch: Batch }) {
 }
 
 function Rows({ batch, status }: { batch: Batch; status: RunStatus | undefined }) {
-  const list = useLivePages<Schemas["BatchRow"]>(`batches/${batch.id}/rows`, status ? { status } : {});
+  const list = usePagedList<Schemas["BatchRow"]>(`batches/${batch.id}/rows`, { status }, "runs");
   const unlisted = (status ? batch.counts[status] : batch.total) - (list.data?.length ?? 0);
   const hasUnlisted = unlisted > 0 && !list.hasNextPage && (!status || status === "queued" || status === "cancelled");
   return (
@@ -150,7 +161,7 @@ function Rows({ batch, status }: { batch: Batch; status: RunStatus | undefined }
                 <tr>
                   <td colSpan={3} className="muted">
                     {hasUnlisted
-                      ? `Not begun, and listed only in the results: ${rows(unlisted)}.`
+                      ? `Not begun, and listed only in the results: ${plural(unlisted, "row")}.`
                       : "No row has this status."}
                   </td>
                 </tr>

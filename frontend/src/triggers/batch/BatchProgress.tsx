@@ -4,8 +4,6 @@ import type { Batch } from "../queries";
 
 export const ROW_STATUSES: RunStatus[] = ["succeeded", "failed", "waiting", "running", "cancelled", "queued"];
 
-export const rows = (count: number) => `${count.toLocaleString()} ${count === 1 ? "row" : "rows"}`;
-
 export const endedRows = ({ counts }: Batch) => counts.succeeded + counts.failed + counts.cancelled;
 
 export function BatchBadge({ batch: { status, counts } }: { batch: Batch }) {

@@ -4,10 +4,9 @@ import { FileSpreadsheet, Play } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useParams } from "wouter";
 import { api } from "../../api/client";
-import { Button, ErrorNotice, Field, Loaded, Loading, Notice, Page } from "../../ui";
+import { Button, ErrorNotice, Field, Loaded, Loading, Notice, Page, plural } from "../../ui";
 import { labelOf, type Input } from "../inputs";
 import { useTriggers, type Batch, type FileQuestion, type Preview } from "../queries";
-import { rows } from "./BatchProgress";
 import { Matching } from "./Matching";
 import { PreviewRows } from "./PreviewRows";
 import { answered, formOf, questionsIn, takeFile, type ReadOptions, type Upload } from "./upload";
@@ -184,7 +183,7 @@ function Start({ workflow, upload, options, preview, isStale, onRefused }: Start
         {preview.invalid > 0 && preview.valid > 0 && (
           <label className="row">
             <input type="checkbox" checked={skip} onChange={(event) => setSkip(event.target.checked)} />
-            Skip {rows(preview.invalid)} with errors
+            Skip {plural(preview.invalid, "row")} with errors
           </label>
         )}
         <span className="grow muted">{obstacle}</span>
@@ -195,7 +194,7 @@ function Start({ workflow, upload, options, preview, isStale, onRefused }: Start
           busy={start.isPending}
           onClick={() => start.mutate()}
         >
-          Start {preview.valid.toLocaleString()} {preview.valid === 1 ? "run" : "runs"}
+          Start {plural(preview.valid, "run")}
         </Button>
       </div>
     </div>

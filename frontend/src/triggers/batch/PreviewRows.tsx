@@ -1,8 +1,8 @@
 import { asText } from "../../api/json";
 import type { Schemas } from "../../api/types";
+import { plural } from "../../ui";
 import { labelOf, type Input } from "../inputs";
 import type { Preview } from "../queries";
-import { rows } from "./BatchProgress";
 
 export function PreviewRows({ preview }: { preview: Preview }) {
   const { valid, invalid, valid_rows, invalid_rows, questions } = preview;
@@ -11,11 +11,16 @@ export function PreviewRows({ preview }: { preview: Preview }) {
   return (
     <>
       {invalid > 0 && (
-        <RowTable title={`${rows(invalid)} with errors`} count={invalid} shown={invalid_rows} inputs={inputs} />
+        <RowTable
+          title={`${plural(invalid, "row")} with errors`}
+          count={invalid}
+          shown={invalid_rows}
+          inputs={inputs}
+        />
       )}
       {valid > 0 && inputs.length > 0 && (
         <RowTable
-          title={`${rows(valid)} ${isSettled ? "ready" : "so far without errors"}`}
+          title={`${plural(valid, "row")} ${isSettled ? "ready" : "so far without errors"}`}
           count={valid}
           shown={valid_rows}
           inputs={inputs}

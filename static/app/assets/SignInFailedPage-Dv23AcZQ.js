@@ -1,1 +1,0 @@
-import{in as e,u as n}from"./main-BBtfDU5x.js";import{t}from"./Door-GeuNRlqs.js";import{i}from"./queries-CDNv2Cl7.js";var r=e();function a(){return r.jsx(n,{query:i(),children:({failure:e})=>r.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};

@@ -1,1 +1,0 @@
-import{$t as e,Vt as t,en as n,zt as r}from"./main-BBtfDU5x.js";var i=e=>n({queryKey:[`accounts`,e],queryFn:()=>t.get(e)}),a=()=>i(`users/`),o=()=>i(`groups/`),s=()=>i(`session/options/`);function c(t,n){return e({mutationFn:t,onSuccess:async()=>{await Promise.all([`accounts`,`session`].map(e=>r.invalidateQueries({queryKey:[e]}))),n?.()}})}export{a,s as i,c as n,o as r,i as t};

@@ -1,1 +1,0 @@
-import{Vt as e,en as t,zt as n}from"./main-BBtfDU5x.js";var r=n=>t({queryKey:[`triggers`,n],queryFn:()=>e.get(`workflows/${n}/triggers/`),refetchInterval:1e4}),i=()=>n.invalidateQueries({queryKey:[`triggers`]}),a=()=>Array.from(crypto.getRandomValues(new Uint8Array(24)),e=>e.toString(16).padStart(2,`0`)).join(``);export{i as n,r,a as t};
