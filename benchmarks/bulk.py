@@ -156,7 +156,7 @@ class Bulk:
 
 def main() -> None:
     parser = parser_with_setup(__doc__)
-    parser.add_argument("--size", type=int, default=10_000)
+    parser.add_argument("--size", type=int, default=1000)
     parser.add_argument("--only", action="append", choices=PARTS, help="may be repeated")
     options = parser.parse_args()
     with deployed(options.setup) as stepwell, stepwell.expecting_no_traceback():
