@@ -1,4 +1,4 @@
-"""Blocking calls from an event loop, at a third of the cost of `run_in_executor`.
+"""Blocking calls from an event loop, without the second future and the conditions of `run_in_executor`.
 
 The thread that was idle last goes first, so a quiet server keeps using one database connection and its warm cache.
 """

@@ -34,7 +34,7 @@ def send(run_id: UUID) -> None:
 
 
 def _publish(run_id: UUID) -> None:
-    """The least that Celery's message protocol 2 asks for. `send_task` costs four times as much."""
+    """The least that Celery's message protocol 2 asks for. `send_task` costs several times as much."""
     with app.producer_pool.acquire(block=True) as producer:
         producer.publish(
             f'[["{run_id}"],{{}},{{}}]',

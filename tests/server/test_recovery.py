@@ -54,10 +54,13 @@ def test_a_crash_in_mid_superstep_repeats_only_the_unfinished_sibling(own_single
 
 
 def test_delays_fire_after_downtime_and_one_bad_row_holds_up_no_other(own_single):
-    bad, good = (own_single.designer.run(through(node("delay", seconds=seconds)), 1) for seconds in (1.5, 2))
+    bad, good = (own_single.designer.run(through(node("delay", seconds=seconds)), 1) for seconds in (3600, 3601))
     own_single.kill()
-    own_single.python(f"from designer.runs.models import Wait; Wait.objects.filter(run='{bad['id']}').update(kind='?')")
-    time.sleep(1.5)
+    own_single.python(
+        "from datetime import timedelta; from django.db.models import F; from designer.runs.models import Wait\n"
+        "Wait.objects.update(due_at=F('due_at') - timedelta(hours=2))\n"
+        f"Wait.objects.filter(run='{bad['id']}').update(kind='?')"
+    )
     own_single.start()
     assert own_single.designer.until(good, "succeeded")["outputs"] == [1]
     assert f"of run {bad['id']} could not be fired" in own_single.logs()
