@@ -109,6 +109,9 @@ def delete(id: UUID, user: User) -> None:
     with write_transaction():
         connection = _locked_for(id, user)
         if names := [name for find in dependants for name in find(id)]:
-            raise Conflict(f"It is used by {', '.join(names)}. Publish a version that does without it first.")
+            raise Conflict(
+                f"It is used by {', '.join(names)}. "
+                "First publish a version that does without it, and let the runs that need it end or cancel them."
+            )
         audit.record(user, "connection.deleted", id, f"Deleted the connection {connection.name}")
         connection.delete()

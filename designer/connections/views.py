@@ -54,7 +54,7 @@ class ConnectionView(RetrieveAPIView[Connection]):
 
     @extend_schema(responses={204: None, 409: ErrorSerializer})
     def delete(self, request: Request, pk: UUID) -> Response:
-        """Delete it, unless a published workflow uses it."""
+        """Delete it, unless a published workflow or an unfinished run uses it."""
         changes.delete(pk, caller(request))
         return Response(status=204)
 

@@ -7,7 +7,7 @@ import pytest
 from tests.nodes.helpers import connect, connect_model, probe, problems
 from tests.nodes.servers import Postbox
 from tests.runtime.scripted_model import fails, says
-from tests.support.documents import node, through
+from tests.support.documents import document, node, through
 from tests.support.remote import Remote, reply
 from tests.triggers.helpers import add_trigger, triggers_of
 
@@ -95,6 +95,23 @@ def test_designers_change_only_their_own_and_only_admins_bar_tests(stepwell, rem
         run = stepwell.designer.until(stepwell.designer.start(workflow, test=True), "failed")
         assert ("barred the connection" in run["error"], remote.calls) == (True, [])
     assert stepwell.designer.start(inner)["status"] == "succeeded"
+
+
+def test_a_connection_stays_while_a_run_of_an_older_version_may_need_it(stepwell, remote):
+    designer, used = stepwell.designer, connect(stepwell, "http", SECRET, url=remote.url)
+
+    def waiting_before(step):
+        return document("start > hold:approve > step", hold=node("review"), step=step)
+
+    called = designer.publish(waiting_before(node("http", url=remote.url, connection=used)))
+    runs = [designer.start(called), designer.run(waiting_before(node("subworkflow", workflow=called)))]
+    designer.expect(200, "PUT", f"/api/workflows/{called}/draft/", {"revision": 1, "document": through(node("set"))})
+    designer.expect(201, "POST", f"/api/workflows/{called}/publish/")
+    for run in runs:
+        refusal = stepwell.admin.expect(409, "DELETE", f"/api/connections/{used}/")["detail"]
+        assert "used by unfinished runs of Test (version 1)" in refusal
+        designer.expect(200, "POST", f"/api/runs/{run['id']}/cancel/")
+    stepwell.admin.expect(204, "DELETE", f"/api/connections/{used}/")
 
 
 def test_a_connection_in_use_stays_and_a_missing_one_is_a_problem(stepwell, remote):
