@@ -164,7 +164,7 @@ class Codec:
         return form
 
     def _class_of(self, tag: str) -> type:
-        cls = self._classes.get(tag)
+        cls = self._classes.get(tag) or (None if self._unread else _registered._classes.get(tag))
         if cls is not None:
             return cls
         self._read_annotations()

@@ -203,7 +203,7 @@ export interface paths {
         get: operations["connections_retrieve"];
         put?: never;
         post?: never;
-        /** @description Delete it, unless a published workflow uses it. */
+        /** @description Delete it, unless a published workflow or an unfinished run uses it. */
         delete: operations["connections_destroy"];
         options?: never;
         head?: never;
