@@ -25,7 +25,7 @@ PUBLIC_URL = environment.public_url()
 LOCAL_URL = "http://127.0.0.1:8000"  # `serve` puts its own address here
 PYTHON_WORKFLOW_MODULES = environment.listed("STEPWELL_PYTHON_WORKFLOWS")
 OUTBOUND_ALLOW_HOSTS = environment.listed("STEPWELL_ALLOW_HOSTS")
-WORKER_THREADS = int(environment.number("STEPWELL_WORKER_THREADS", 256, least=2))
+WORKER_CAPACITY = int(environment.number("STEPWELL_WORKER_CAPACITY", 256, least=2))
 LEASE_SECONDS = environment.number("STEPWELL_LEASE_SECONDS", 10, least=0.5)
 MAX_REQUEST_BYTES = 10_000_000
 RETENTION_DAYS = environment.number("STEPWELL_RETENTION_DAYS", 0)  # 0 keeps runs for ever

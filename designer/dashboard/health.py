@@ -34,7 +34,7 @@ def _own_name() -> str:
 
 def beat() -> float:
     """For the sweep, so a worker whose sweep is stuck falls silent."""
-    state = {"started_at": _started_at, "seen_at": Now(), "load": worker.load, "capacity": settings.WORKER_THREADS}
+    state = {"started_at": _started_at, "seen_at": Now(), "load": worker.load, "capacity": settings.WORKER_CAPACITY}
     with write_transaction():
         if not Heartbeat.objects.filter(pk=_own_name()).update(**state):
             Heartbeat.objects.filter(seen_at__lt=Now() - _FORGOTTEN_AFTER).delete()

@@ -92,9 +92,7 @@ def _queue_together(runs: list[Run]) -> None:
     """Of one window. Left to their answers, each would look for room in it again, which is most of the work."""
     if waiting := [run for run in runs if run.window is not None and run.status == RunStatus.WAITING]:
         Run.objects.filter(pk__in=[run.pk for run in waiting]).update(**transitions.queued_fields(waiting[0].window))
-        for run in waiting:
-            run.status = RunStatus.QUEUED
-        transitions.became_queued(waiting[0])
+        transitions.became_queued(waiting)
 
 
 def _votes_on(reviews: Iterable[Review]) -> dict[UUID, list[Decision]]:

@@ -16,7 +16,7 @@ from designer.nodes import payload as payloads
 from designer.nodes.messages import Visit, decode_ancestry, encode_ancestry
 from designer.nodes.payload import Payload
 from designer.nodes.waits import ChildRunsRequest
-from designer.runs import control, events, relatives, transitions, values, waits, windows
+from designer.runs import control, events, interventions, transitions, values, waits, windows
 from designer.runs.models import PARKED, UNFINISHED, ChildGroup, Run, RunStatus, Wait
 from designer.runs.waits import NewWait, WaitHandler
 
@@ -38,8 +38,7 @@ def _window(group_id: int) -> str:
     return f"items:{group_id}"
 
 
-def _activate(group: ChildGroup) -> None:
-    update_row(ChildGroup, {"id": group.pk}, {"is_active": True, "wait": group.wait_id})
+def _open_window(group: ChildGroup) -> None:
     if group.called_workflow is None:
         windows.set_size(_window(group.pk), group.concurrency)
 
@@ -47,7 +46,7 @@ def _activate(group: ChildGroup) -> None:
 def _close(groups: list[ChildGroup], unfinished: list[Run], status: RunStatus) -> None:
     for group in groups:  # first, so that the children stopped here do not try to answer their parent
         update_row(ChildGroup, {"id": group.pk}, {"is_active": False})
-    relatives.stop_all(unfinished, status, _WITH_PARENT if status == RunStatus.FAILED else None)
+    interventions.stop_all(unfinished, status, _WITH_PARENT if status == RunStatus.FAILED else None)
     for group in groups:
         if group.called_workflow is None:
             windows.set_size(_window(group.pk), None)
@@ -62,8 +61,9 @@ def _go_on(groups: list[ChildGroup]) -> None:
     """After a retry, or in another attempt at a visit. Their parents' rows are locked."""
     failed = _locked_children(groups, RunStatus.FAILED)
     for group in groups:
-        _activate(group)
-    relatives.revive_all(failed)
+        update_row(ChildGroup, {"id": group.pk}, {"is_active": True, "wait": group.wait_id})
+        _open_window(group)
+    interventions.revive_all(failed)
     revived = {child.group_id for child in failed}
     for group in groups:
         if group.total == 1 and group.pk in revived:
@@ -163,7 +163,7 @@ def child_ended(child: Run) -> None:
 def _finish_if_done(group: ChildGroup) -> None:
     if group.created < group.total or _any_unfinished(group.pk):
         return
-    parent, outputs = transitions.lock_run(group.parent_id), events.output_payloads(_children(group))
+    parent, outputs = transitions.lock_run(group.parent_id), events.output_payloads_of_group(group.pk)
     everything = [payload for own in outputs.values() for payload in own]
     if sum(payload.size for payload in everything) > payloads.MAX_BYTES:
         _fail(parent, group, f"The outputs together are larger than {payloads.MAX_BYTES // 10**6} MB.")
@@ -188,34 +188,36 @@ def _groups_waiting(wait_ids: Sequence[UUID]) -> list[ChildGroup]:
     return list(ChildGroup.objects.filter(wait__in=wait_ids).defer("context", "inputs_ref"))
 
 
+@Prepared
+def _group_of_request(parent_id: UUID, visit: int, digest: str) -> QuerySet[ChildGroup]:
+    return ChildGroup.objects.filter(parent_id=parent_id, visit=visit, digest=digest)
+
+
 class ChildWaits(WaitHandler):
     def opened(self, run: Run, new: Sequence[NewWait]) -> None:
         for wait_id, node, visit, request, phase in new:
             assert isinstance(request, ChildRunsRequest)
             values.store(run.family_id, [request.inputs])
-            context = {"ancestry": encode_ancestry(request.ancestry), "variables": request.variables}
             # Another attempt at the same visit keeps the children that succeeded.
-            group, is_new = ChildGroup.objects.get_or_create(
+            if earlier := _group_of_request(run.pk, visit, digest := request.digest(phase)):
+                earlier[0].wait_id = wait_id
+                _go_on(earlier)
+                continue
+            group = ChildGroup.objects.create(
                 parent=run,
                 visit=visit,
-                digest=request.digest(phase),
-                defaults={
-                    "wait_id": wait_id,
-                    "node": node,
-                    "called_workflow": request.workflow,
-                    "inputs_ref": request.inputs.ref,
-                    "context": json.dumps(context),
-                    "total": len(request.inputs.value),
-                    "concurrency": request.concurrency,
-                    "stop_on_failure": request.stop_on_failure,
-                },
+                digest=digest,
+                wait_id=wait_id,
+                node=node,
+                called_workflow=request.workflow,
+                inputs_ref=request.inputs.ref,
+                context=json.dumps({"ancestry": encode_ancestry(request.ancestry), "variables": request.variables}),
+                total=len(request.inputs.value),
+                concurrency=request.concurrency,
+                stop_on_failure=request.stop_on_failure,
             )
-            group.wait_id = wait_id
-            if is_new:
-                _activate(group)
-                _create_more(run, group)
-            else:
-                _go_on([group])
+            _open_window(group)
+            _create_more(run, group)
 
     def due(self, run: Run, wait: Wait) -> None:
         _fail(run, ChildGroup.objects.get(wait=wait), "It did not finish within its timeout.")

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from designer.common.database import shared_write
 from designer.common.statements import Prepared, insert_rows, update_row
 from designer.nodes.payload import Payload
-from designer.runs import events, hooks, leases, transitions, values, waits
+from designer.runs import events, hooks, leases, transitions, values, waits, windows
 from designer.runs.models import ENDED, Checkpoint, Run, RunStatus
 
 
@@ -66,7 +66,7 @@ def _store(run: Run, commit: Commit) -> tuple[Run, dict[str, str]]:
         answers = _settle_waits(run, commit)
         if answers and ending is not None and ending.status == RunStatus.WAITING:
             ending = None
-    lines = commit.events + _closing_events(ending)
+    lines = commit.events + (events.closing_events(*ending) if ending else [])
     columns = {"last_seq": run.last_seq + len(lines), **_columns(run, commit, ending)}
     if not update_row(Run, {"id": run.pk, "fence": run.fence}, columns):
         raise LeaseLost
@@ -80,9 +80,11 @@ def _store(run: Run, commit: Commit) -> tuple[Run, dict[str, str]]:
         for hook in hooks.measured:
             hook(run, commit.figures, commit.tokens)
     if run.status == RunStatus.FAILED:
-        waits.close_all(run, RunStatus.FAILED)
+        waits.close_all([run], RunStatus.FAILED)
     if ending is not None:
         transitions.became_idle(run)
+        if run.window is not None:
+            windows.admit(run.window)
     run.last_seq += len(lines)
     return run, answers
 
@@ -93,16 +95,6 @@ def _settle_waits(run: Run, commit: Commit) -> dict[str, str]:
     if commit.new_waits:
         waits.open_all(run, commit.new_waits)
     return waits.answers_for(run.pk) if commit.awaits_answers else {}
-
-
-def _closing_events(ending: Ending | None) -> list[str]:
-    if ending is None:
-        return []
-    return (
-        [events.status_event(ending.status)]
-        if ending.error is None
-        else events.failure_events(ending.error, ending.node)
-    )
 
 
 def _columns(run: Run, commit: Commit, ending: Ending | None) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
 
 from designer.common.database import shared_write, write_transaction
 from designer.common.errors import Conflict, Refusal
@@ -15,12 +14,11 @@ from designer.expressions import ExpressionError, Scope
 from designer.nodes.errors import NodeError
 from designer.nodes.fields import convert_fields
 from designer.nodes.payload import Payload
-from designer.runs import events, hooks, transitions, values, waits, windows
+from designer.runs import interventions, transitions, values, windows
 from designer.runs.models import ENDED, Run, RunStatus
 from designer.workflows.compiler import compiled_version
 from designer.workflows.dependencies import pin_called_versions
 
-OUTCOME_UNKNOWN = "Outcome unknown: the run was stopped while this call was in flight, so it may have taken effect."
 MAX_KEY_LENGTH = 255
 
 
@@ -55,9 +53,8 @@ def launch(prepared: Sequence[tuple[Run, Payload]]) -> None:
             vars(run).update(transitions.queued_fields(window))
             if payload.is_large:
                 values.store(run.family_id, [payload])
-        insert_rows([run for run, _ in prepared])
-        for run, _ in prepared[:1] if window else prepared:
-            transitions.became_queued(run)
+        insert_rows(runs := [run for run, _ in prepared])
+        transitions.became_queued(runs)
 
     shared_write(insert)
 
@@ -84,21 +81,6 @@ def start(
     return prepared[0]
 
 
-def stop(run: Run, status: RunStatus, error: str | None = None, *, admit: bool = True) -> None:
-    """End a locked run from outside its worker, whose next commit the new fence will refuse."""
-    closing = [
-        events.event("executor_failed", node, {"message": OUTCOME_UNKNOWN, "outcome": "unknown"}, visit=visit)
-        for node, visit in run.calls_in_flight.items()
-    ]
-    closing += [events.status_event(status)] if error is None else events.failure_events(error, None)
-    Run.objects.filter(pk=run.pk).update(
-        **transitions.idle_fields(run, status, error, None), fence=F("fence") + 1, last_seq=run.last_seq + len(closing)
-    )
-    events.append(run.pk, run.last_seq, closing, status)
-    waits.close_all(run, status)
-    transitions.became_idle(run, admit=admit)
-
-
 def cancel(run_id: UUID) -> None:
     with write_transaction():
         run = transitions.lock_to_end(run_id)
@@ -106,10 +88,10 @@ def cancel(run_id: UUID) -> None:
             return
         if run.status in ENDED:
             raise Conflict(f"The run has already {run.status}.")
-        stop(run, RunStatus.CANCELLED)
+        interventions.stop(run, RunStatus.CANCELLED)
 
 
-def retry(run_id: UUID, **columns: Any) -> None:
+def retry(run_id: UUID) -> None:
     """Go on from the last checkpoint: only what had not finished runs again."""
     with write_transaction():
         run = transitions.lock_run(run_id)
@@ -119,23 +101,4 @@ def retry(run_id: UUID, **columns: Any) -> None:
             raise Conflict(
                 "This run is part of another. Retry that one, and this one goes on with it.", run=run.family_id
             )
-        revive(run, **columns)
-
-
-def revive(run: Run, **columns: Any) -> None:
-    """Queue a locked, failed run again."""
-    for hook in hooks.retried:
-        hook(run)
-    run.retries += 1
-    Run.objects.filter(pk=run.pk).update(
-        **transitions.queued_fields(run.window),
-        error=None,
-        failed_node=None,
-        finished_at=None,
-        strikes=0,
-        **{"retries": run.retries, "last_seq": run.last_seq + 1, **columns},
-    )
-    events.append(run.pk, run.last_seq, [events.status_event(RunStatus.QUEUED)], RunStatus.QUEUED)
-    run.status = RunStatus.QUEUED
-    waits.reopen_all(run)
-    transitions.became_queued(run)
+        interventions.revive_all([run])

@@ -1,6 +1,6 @@
 """A run's numbered events. Each is written as JSON once; the same line goes to the database and to sockets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from time import time
 from typing import Any
 from uuid import UUID
@@ -49,8 +49,10 @@ def status_event(status: RunStatus) -> str:
     return event("status", data={"status": status.value, "state": _ENGINE_STATES[status].value})
 
 
-def failure_events(error: str, node: str | None) -> list[str]:
-    return [event("failed", node, {"message": error}), status_event(RunStatus.FAILED)]
+def closing_events(status: RunStatus, error: str | None, node: str | None) -> list[str]:
+    """Of a run that ends or pauses."""
+    failure = [] if error is None else [event("failed", node, {"message": error})]
+    return [*failure, status_event(status)]
 
 
 def topic(run_id: UUID) -> str:
@@ -114,12 +116,25 @@ def _with_outputs() -> QuerySet[EventPage]:
     return EventPage.objects.exclude(output_refs="").order_by("run_id", "last_seq")
 
 
-def output_payloads(runs: QuerySet[Run] | list[UUID]) -> dict[UUID, list[Payload]]:
-    """Each run's outputs in order. The large ones are not loaded."""
+def _by_run(pages: Iterable[tuple[UUID, str]]) -> dict[UUID, list[Payload]]:
     found: dict[UUID, list[Payload]] = {}
-    for run_id, refs in _with_outputs().filter(run__in=runs).values_list("run_id", "output_refs"):
+    for run_id, refs in pages:
         found.setdefault(run_id, []).extend(map(Payload, refs.split("\n")))
     return found
+
+
+def output_payloads(run_ids: list[UUID]) -> dict[UUID, list[Payload]]:
+    """Each run's outputs in order. The large ones are not loaded."""
+    return _by_run(_with_outputs().filter(run__in=run_ids).values_list("run_id", "output_refs"))
+
+
+@Prepared
+def _output_refs_in_group(group_id: int) -> QuerySet[EventPage, tuple[UUID, str]]:
+    return _with_outputs().filter(run__in=Run.objects.filter(group_id=group_id)).values_list("run_id", "output_refs")
+
+
+def output_payloads_of_group(group_id: int) -> dict[UUID, list[Payload]]:
+    return _by_run(_output_refs_in_group(group_id))
 
 
 @Prepared

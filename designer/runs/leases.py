@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 
 from designer.common.database import shared_write, write_transaction
 from designer.common.statements import FromNow, Prepared, update_row
-from designer.runs import control, transitions, waits
+from designer.runs import interventions, transitions, waits
 from designer.runs.models import Checkpoint, Run, RunStatus
 
 STRIKES_BEFORE_SOLITUDE = 3
@@ -53,7 +53,7 @@ def fail(run: Run, error: str) -> None:
     with write_transaction():
         locked = transitions.lock_to_end(run.pk)
         if locked.fence == run.fence:
-            control.stop(locked, RunStatus.FAILED, error)
+            interventions.stop(locked, RunStatus.FAILED, error)
 
 
 @Prepared

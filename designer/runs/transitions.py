@@ -1,5 +1,7 @@
 """The changes of a run's status. Each is made with the run's row locked."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -41,13 +43,15 @@ def queued_fields(window: str | None) -> dict[str, Any]:
     return {"status": RunStatus.QUEUED, "wake_at": None if window else dispatch.first_resend(), "resends": 0}
 
 
-def became_queued(run: Run) -> None:
-    run.status = RunStatus.QUEUED
+def became_queued(runs: Sequence[Run]) -> None:
+    """They share a window, or have none."""
     announce_runs()
-    if run.window is None:
-        after_commit(lambda: dispatch.send(run.pk))
-    else:
-        windows.admit(run.window)
+    for run in runs:
+        run.status = RunStatus.QUEUED
+        if run.window is None:
+            after_commit(partial(dispatch.send, run.pk))
+    if runs[0].window is not None:
+        windows.admit(runs[0].window)
 
 
 def idle_fields(run: Run, status: RunStatus, error: str | None, node: str | None) -> dict[str, Any]:
@@ -58,10 +62,8 @@ def idle_fields(run: Run, status: RunStatus, error: str | None, node: str | None
     return {**outcome, "lease_until": None, "wake_at": None, "calls_in_flight": {}}
 
 
-def became_idle(run: Run, *, admit: bool = True) -> None:
+def became_idle(run: Run) -> None:
     announce_runs()
     if run.status in ENDED:
         for hook in hooks.ended:
             hook(run)
-    if admit and run.window is not None:
-        windows.admit(run.window)

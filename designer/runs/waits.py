@@ -25,7 +25,10 @@ class NewWait(NamedTuple):
 
 
 class WaitHandler:
-    """What one kind of wait does at each turn of its life, inside the run's transaction."""
+    """What one kind of wait does at each turn of its life, inside the run's transaction.
+
+    `closed` and `reopened` may get the waits of several runs of one family or batch, with any one of those runs.
+    """
 
     def opened(self, run: Run, new: Sequence[NewWait]) -> None:
         """The run has begun to wait. To refuse a request, `answer` it: raising would block the commit for ever."""
@@ -82,7 +85,7 @@ def answer(run: Run, wait_id: UUID, value: Json) -> bool:
     # A running run finds the answer at its next commit, which must take the lock that we hold.
     if answered and run.status == RunStatus.WAITING:
         update_row(Run, {"id": run.pk}, transitions.queued_fields(run.window))
-        transitions.became_queued(run)
+        transitions.became_queued([run])
     return answered
 
 
@@ -102,19 +105,19 @@ def consume(wait_ids: Sequence[str]) -> None:
         update_row(Wait, {"id": id}, {"state": WaitState.CONSUMED, "answer": ""})
 
 
-def _move(run: Run, before: WaitState, after: WaitState) -> Iterator[tuple[WaitHandler, list[UUID]]]:
-    waits = Wait.objects.filter(run=run, state=before)
+def _move(runs: Sequence[Run], before: WaitState, after: WaitState) -> Iterator[tuple[WaitHandler, list[UUID]]]:
+    waits = Wait.objects.filter(run__in=[run.pk for run in runs], state=before)
     moved = list(waits.values_list("kind", "pk"))
     if moved:
         waits.update(state=after)
     return _by_handler(moved)
 
 
-def close_all(run: Run, status: RunStatus) -> None:
-    for handler, ids in _move(run, WaitState.OPEN, WaitState.CLOSED):
-        handler.closed(run, ids, status)
+def close_all(runs: Sequence[Run], status: RunStatus) -> None:
+    for handler, ids in _move(runs, WaitState.OPEN, WaitState.CLOSED):
+        handler.closed(runs[0], ids, status)
 
 
-def reopen_all(run: Run) -> None:
-    for handler, ids in _move(run, WaitState.CLOSED, WaitState.OPEN):
-        handler.reopened(run, ids)
+def reopen_all(runs: Sequence[Run]) -> None:
+    for handler, ids in _move(runs, WaitState.CLOSED, WaitState.OPEN):
+        handler.reopened(runs[0], ids)

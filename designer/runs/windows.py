@@ -63,8 +63,8 @@ def _first_parked(count: int) -> Prepared[UUID]:
 
 
 def _shared_room(admitted: list[str | None]) -> int:
-    """All windows together leave half of a worker's threads to runs that someone is waiting for."""
-    return int(settings.WORKER_THREADS // 2 - len(admitted))
+    """All windows together leave half of a worker's capacity to runs that someone is waiting for."""
+    return int(settings.WORKER_CAPACITY // 2 - len(admitted))
 
 
 def set_size(key: str, size: int | None) -> None:

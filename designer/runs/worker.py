@@ -48,7 +48,7 @@ class Worker:
     def __init__(self) -> None:
         self._held: dict[tuple[UUID, int], _Held] = {}
         self._to_hand_back: dict[tuple[UUID, int], float] = {}
-        self._gate = Gate(settings.WORKER_THREADS)
+        self._gate = Gate(settings.WORKER_CAPACITY)
         self._stopping = threading.Event()
         self._stopped = threading.Event()
         self._sweeper = threading.Thread(target=self._keep_sweeping, name="sweep", daemon=True)

@@ -15,7 +15,7 @@ from designer.accounts.models import User
 from designer.common.database import after_commit, write_transaction
 from designer.common.errors import Conflict, Refusal
 from designer.common.jsontext import storable_text
-from designer.runs import control, relatives, sweep, transitions, waits, windows
+from designer.runs import control, interventions, sweep, transitions, waits, windows
 from designer.runs.models import PARKED, UNFINISHED, Run, RunStatus, Window
 from designer.triggers.models import Batch, Chore, PendingRows
 from designer.triggers.tables.reading import Reading
@@ -197,7 +197,7 @@ def _locked_chunk(runs: QuerySet[Run]) -> list[Run]:
 def _cancel_some(batch: Batch) -> None:
     # The last rows first: under a workflow's own limit, each run that ends would let one of them begin.
     if runs := _locked_chunk(runs_of(batch.pk).filter(status__in=UNFINISHED).order_by("-position")):
-        relatives.stop_all(runs, RunStatus.CANCELLED, None)
+        interventions.stop_all(runs, RunStatus.CANCELLED, None)
     else:
         windows.set_size(_window(batch.pk), batch.concurrency)  # for rows that are retried
         _ask(batch, chore=None)
@@ -208,7 +208,7 @@ def _retry_some(batch: Batch) -> None:
         status=RunStatus.FAILED, position__gt=batch.retried_up_to, finished_at__lte=batch.retry_asked_at
     )
     if runs := _locked_chunk(failed.order_by("position")):
-        relatives.revive_all(runs)
+        interventions.revive_all(runs)
         Batch.objects.filter(pk=batch.pk).update(retried_up_to=runs[-1].position)
     else:
         _ask(batch, chore=None)

@@ -2,9 +2,13 @@
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from designer.common import jsontext
 from designer.common.database import after_commit, in_database
+from designer.common.statements import Prepared
 from designer.notices.courier import WEBHOOK_SECONDS, Courier, Undelivered, post
 from designer.runs import waits
 from designer.runs.models import ENDED, Run
@@ -19,10 +23,15 @@ class _Call(NamedTuple):
     body: bytes
 
 
+@Prepared
+def _callback_url(trigger_id: UUID) -> QuerySet[Trigger, str | Lost]:
+    return Trigger.objects.filter(id=trigger_id).values_list("callback_url", flat=True)
+
+
 def run_ended(run: Run) -> None:
     if run.trigger != Kind.WEBHOOK or run.source_id is None:
         return
-    if Trigger.objects.filter(pk=run.source_id).values_list("callback_url", flat=True).first():
+    if any(_callback_url(run.source_id)):
         Callback.objects.create(trigger_id=run.source_id, run_id=run.pk)
         after_commit(waits.sweep_wanted.set)
 
@@ -37,7 +46,8 @@ def _call_for(callback: Callback) -> _Call | None:
     webhook = Trigger.objects.filter(pk=callback.trigger_id).first()
     if webhook is None or not webhook.callback_url:
         return None
-    if (run := firing.runs_of(webhook).filter(pk=callback.run_id, status__in=ENDED).first()) is None:
+    run = next((each for each in firing.run_of(webhook.pk, callback.run_id) if each.status in ENDED), None)
+    if run is None:
         return None
     if isinstance(webhook.callback_url, Lost) or isinstance(webhook.signing_secret, Lost):
         raise Undelivered(lost_message("address or signing secret"), is_final=True)

@@ -1,13 +1,16 @@
 """Whether a workflow's triggers may start runs."""
 
+from typing import Any, cast
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from designer.accounts import audit
 from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.errors import Conflict
+from designer.common.statements import Prepared
 from designer.triggers.models import Pause
 from designer.workflows.models import Workflow
 
@@ -37,13 +40,19 @@ class Held(Conflict):
     """The workflow takes no runs from triggers just now."""
 
 
+@Prepared
+def standing_of(workflow_id: UUID) -> QuerySet[Any]:
+    paused = Exists(Pause.objects.filter(workflow=OuterRef("pk")))
+    return Workflow.objects.only("published", "archived_at").annotate(is_paused=paused).filter(id=workflow_id)
+
+
 def version_to_fire(workflow_id: UUID) -> UUID:
     """The published version, unless the workflow's triggers are held."""
-    workflow = get_object_or_404(Workflow.objects.defer("document"), pk=workflow_id)
+    workflow = standing_of.one(workflow_id)
     if workflow.archived_at is not None:
         raise Held("This workflow is archived.")
-    if is_paused(workflow_id):
+    if workflow.is_paused:
         raise Held("This workflow's triggers are paused.")
     if workflow.published_id is None:
         raise Conflict("This workflow has not been published.")
-    return workflow.published_id
+    return cast(UUID, workflow.published_id)

@@ -1,8 +1,5 @@
 """For each and sub-workflows."""
 
-import threading
-import time
-
 from tests.support.documents import approval, document, node, setting, through
 from tests.support.processes import eventually
 from tests.support.remote import reply
@@ -36,21 +33,13 @@ def test_items_see_the_run_around_them_and_results_keep_their_order(stepwell):
 
 
 def test_no_more_items_work_at_once_than_allowed(stepwell, remote):
-    lock, now, peaks = threading.Lock(), [], []
-
-    def answer(call):
-        with lock:
-            now.append(call)
-            peaks.append(len(now))
-        time.sleep(0.15)
-        now.pop()
-        return reply(call.json)
-
-    remote.routes["/"] = answer
-    step = node("http", method="POST", url=remote.url, json="{{ input }}")
-    run = stepwell.designer.run(for_each(step, concurrency=3), list(range(12)))
-    assert stepwell.designer.until(run, "succeeded")["outputs"] == [list(range(12))]
-    assert 1 < max(peaks) <= 3
+    gate = remote.hold("/")
+    run = stepwell.designer.run(for_each(node("http", url=remote.url, timeout=90), concurrency=3), list(range(12)))
+    eventually(lambda: len(remote.calls) >= 3)
+    items = stepwell.designer.read(f"/api/runs/?parent={run['id']}")["results"]
+    assert sorted(item["status"] for item in items) == ["queued"] * 9 + ["running"] * 3
+    gate.set()
+    assert stepwell.designer.until(run, "succeeded")["outputs"] == [[{"ok": True}] * 12]
 
 
 def test_five_hundred_items_give_five_hundred_open_reviews_and_the_parent_wakes_once(single):

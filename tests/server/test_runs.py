@@ -96,7 +96,7 @@ def test_held_replies_outnumber_the_request_threads(stepwell, remote):
 
 def test_a_full_worker_starts_more_runs_as_it_finishes_others(tmp_path, remote):
     gate = remote.hold("/slow")
-    with SingleProcess(tmp_path, STEPWELL_WORKER_THREADS="2") as server:
+    with SingleProcess(tmp_path, STEPWELL_WORKER_CAPACITY="2") as server:
         workflow = server.designer.publish(through(node("http", url=f"{remote.url}/slow")))
         runs = [server.designer.start(workflow, wait=0) for _ in range(9)]
         eventually(lambda: len(remote.calls) >= 2)

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -19,11 +19,10 @@ from designer.common.errors import InvalidFields
 from designer.common.jsontext import Json
 from designer.runs.holding import hold_reply
 from designer.runs.models import Run, RunStatus
-from designer.triggers import firing, webhooks
+from designer.triggers import firing, pausing, webhooks
 from designer.triggers.models import Kind, Trigger
 from designer.triggers.views.inputs import InputFieldSerializer, input_fields
 from designer.workflows.compiler import compiled_version
-from designer.workflows.models import Workflow
 
 IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", location="header", description="A repeat starts nothing new.")
 _STATUS_CODES: dict[str, int] = {RunStatus.SUCCEEDED: 200, RunStatus.FAILED: 500, RunStatus.CANCELLED: 500}
@@ -64,20 +63,18 @@ class WebhookView(APIView):
         """Start a run with the body, which is JSON or a form, as its input."""
         webhook = firing.at_address(Kind.WEBHOOK, secret)
         webhooks.admit(webhook, request._request)
-        published = Workflow.objects.values_list("published", flat=True).get(pk=webhook.workflow_id)
+        published = pausing.standing_of.one(webhook.workflow_id).published_id
         input = webhooks.input_of(request._request, input_fields(published) if published else [])
         run_id = firing.fire(webhook, input, request.headers.get(webhook.idempotency_header))
 
         def render(id: UUID) -> tuple[int, Json]:
-            run = firing.runs_of(webhook).get(pk=id)
+            run = firing.run_of.one(webhook.pk, id)
             return _STATUS_CODES.get(run.status, 202), _webhook_receipt(webhook, run)
 
+        run = firing.run_of.one(webhook.pk, run_id)
         if webhook.returns_output:
-            hold_reply(request, run_id, webhook.wait_seconds, render, until_ended=True)
-        return Response(_webhook_receipt(webhook, firing.runs_of(webhook).get(pk=run_id)), 202)
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # JSON, whatever the sender says it accepts
+            hold_reply(request, run_id, webhook.wait_seconds, render, until_ended=True, seen=(run.status, run.last_seq))
+        return Response(_webhook_receipt(webhook, run), 202)
 
 
 class WebhookRunView(APIView):
@@ -88,7 +85,7 @@ class WebhookRunView(APIView):
     def get(self, request: Request, secret: str, pk: UUID) -> Response:
         """How a run that this webhook started is getting on."""
         webhook = firing.at_address(Kind.WEBHOOK, secret)
-        return Response(_webhook_receipt(webhook, get_object_or_404(firing.runs_of(webhook), pk=pk)))
+        return Response(_webhook_receipt(webhook, firing.run_of.one(webhook.pk, pk)))
 
 
 def _form_and_user(request: Request, secret: str) -> tuple[Trigger, User | None]:
@@ -130,7 +127,7 @@ class FormView(APIView):
         if unasked := input.keys() - {field.name for field in input_fields(firing.version_to_fire(form))}:
             raise InvalidFields({min(unasked)[:100]: "The form does not ask for this. Reload the page."})
         run_id = firing.fire(form, input, request.headers.get("Idempotency-Key"), user)
-        return Response(_form_receipt(form, firing.runs_of(form).get(pk=run_id)), 201)
+        return Response(_form_receipt(form, firing.run_of.one(form.pk, run_id)), 201)
 
 
 class FormRunView(APIView):
@@ -140,7 +137,7 @@ class FormRunView(APIView):
     def get(self, request: Request, secret: str, pk: UUID) -> Response:
         """How a run that this form started is getting on. This starts nothing."""
         form, user = _form_and_user(request, secret)
-        runs = firing.runs_of(form)
-        return Response(
-            _form_receipt(form, get_object_or_404(runs if form.is_public else runs.filter(started_by=user), pk=pk))
-        )
+        run = firing.run_of.one(form.pk, pk)
+        if not form.is_public and run.started_by_id != (user and user.pk):
+            raise Http404
+        return Response(_form_receipt(form, run))

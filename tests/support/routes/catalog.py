@@ -1,3 +1,3 @@
-from tests.support.routes.roles import ANYONE, DESIGNERS
+from tests.support.routes.roles import DESIGNERS
 
-ROUTES = {"GET api/templates/": DESIGNERS, "POST api/callbacks/<str:token>/": ANYONE}
+ROUTES = {"GET api/templates/": DESIGNERS}

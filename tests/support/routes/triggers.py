@@ -14,6 +14,7 @@ ROUTES = {
     "GET api/forms/<str:secret>/": ANYONE,
     "POST api/forms/<str:secret>/": ANYONE,
     "GET api/forms/<str:secret>/runs/<uuid:pk>/": ANYONE,
+    "POST api/callbacks/<str:token>/": ANYONE,
     "POST api/workflows/<uuid:pk>/batches/": DESIGNERS,
     "POST api/workflows/<uuid:pk>/batches/preview/": DESIGNERS,
     "GET api/batches/": OBSERVERS,
