@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -69,17 +70,22 @@ def one_round(system: System) -> dict[str, float]:
     return figures
 
 
-def measure(make: Callable[[Path], System], rounds: int) -> dict[str, float]:
-    with tempfile.TemporaryDirectory(prefix="stepwell-benchmark-") as folder:
-        system = make(Path(folder))
-        try:
+def measure(makers: dict[str, Callable[[Path], System]], rounds: int) -> dict[str, dict[str, float]]:
+    """The systems take turns, so that a slow spell of the machine does not fall on one alone."""
+    with ExitStack() as cleanup:
+        systems = {}
+        for name, make in makers.items():
+            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="stepwell-benchmark-"))
+            system = systems[name] = make(Path(folder))
+            cleanup.callback(system.kill)
             system.start()
             system.install()
             system.process.stop()
-            taken = [one_round(system) for _ in range(rounds)]
-        finally:
-            system.process.kill()
-    return {row: (max if row == BUSY else min)(figures[row] for figures in taken) for row in ROWS}
+        taken = [{name: one_round(system) for name, system in systems.items()} for _ in range(rounds)]
+    return {
+        name: {row: (max if row == BUSY else min)(figures[name][row] for figures in taken) for row in ROWS}
+        for name in systems
+    }
 
 
 def measure_libraries(python: Path) -> dict[str, dict[str, float]]:
@@ -108,13 +114,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for option in ("--n8n", "--node", "--peers"):
         parser.add_argument(option, type=lambda given: Path(given).absolute())
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     if bool(options.n8n) != bool(options.node):
         parser.error("--n8n and --node go together")
-    columns = {"Stepwell": measure(Stepwell, options.rounds)}
+    makers: dict[str, Callable[[Path], System]] = {"Stepwell": Stepwell}
     for name, settings in (("n8n, default", {}), ("n8n, fastest", FASTEST)) if options.n8n else ():
-        columns[name] = measure(partial(N8n, prefix=options.n8n, node=options.node, settings=settings), options.rounds)
+        makers[name] = partial(N8n, prefix=options.n8n, node=options.node, settings=settings)
+    columns = measure(makers, options.rounds)
     print_table(columns | (measure_libraries(options.peers) if options.peers else {}))
 
 

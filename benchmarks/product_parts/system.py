@@ -61,6 +61,10 @@ class System:
         self.process.wait_until(self._is_ready, timeout=180)
         return time.perf_counter() - began
 
+    def kill(self) -> None:
+        if hasattr(self, "process"):
+            self.process.kill()
+
     def _is_ready(self) -> bool:
         self._local.process = None
         try:
