@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
 
@@ -75,6 +76,11 @@ def _go_on(groups: list[ChildGroup]) -> None:
         _finish_if_done(group)
 
 
+@Prepared
+def _deadline(wait_id: UUID) -> QuerySet[Wait, datetime | None]:
+    return Wait.objects.filter(id=wait_id).values_list("due_at", flat=True)
+
+
 def _create_more(parent: Run, group: ChildGroup) -> None:
     if group.created == group.total:
         return
@@ -98,7 +104,8 @@ def _create_more(parent: Run, group: ChildGroup) -> None:
             prepared = [_item_run(Payload.of(inputs[n]), n, group, shared) for n in positions]
         else:
             version_id = UUID(parent.called_versions[str(group.called_workflow)])
-            window = windows.of_called(parent.window, group.called_workflow)
+            # With a timeout it begins at once, or it could use up its time waiting for a place.
+            window = None if _deadline.one(group.wait_id) else windows.of_called(parent.window, group.called_workflow)
             prepared = [control.prepare(group.called_workflow, version_id, inputs[0], window=window, **shared)]
     except Refusal as refusal:
         _fail(parent, group, f"The child run could not start. {refusal}")

@@ -101,3 +101,18 @@ def test_sub_workflows_keep_to_the_window_of_the_items_that_call_them(stepwell, 
     gate.set()
     client.until(run, "succeeded")
     assert len(remote.calls) == 6
+
+
+def test_a_sub_workflows_timeout_is_not_spent_waiting_for_its_callers_place(single, remote):
+    client, gate = single.designer, remote.hold("/")
+    inner = client.publish(document("start > done"))
+    body = {"call": node("subworkflow", workflow=inner, timeout=3600), "slow": node("http", url=remote.url, timeout=90)}
+    graph = document(
+        "start > loop > done; loop:item > call; loop:item > slow",
+        loop=node("for_each", concurrency=1),
+        **{name: {**each, "parent": "loop"} for name, each in body.items()},
+    )
+    run = client.run(graph, [1])
+    eventually(lambda: client.read(f"/api/runs/?workflow={inner}&status=succeeded")["results"])
+    gate.set()
+    client.until(run, "succeeded")

@@ -14,7 +14,7 @@ from designer.reviews.assignments import visible_to
 from designer.reviews.ballots import Ballot
 from designer.reviews.decisions import decide, decide_many
 from designer.reviews.standing import for_display
-from designer.runs.holding import hold_reply, standing_of, wait_seconds
+from designer.runs.holding import hold_reply, wait_seconds
 from designer.runs.queries import run_json
 from designer.runs.serializers import RunSerializer, WaitQuerySerializer
 
@@ -65,9 +65,7 @@ class DecisionsView(APIView):
         decision = decide(pk, user, Ballot(**validated(requests.NewDecisionSerializer, request.data)))
         reply, run_id = represented(serializers.DecisionSerializer, decision), decision.review.run_id
         if wait:
-            hold_reply(
-                request, run_id, wait, lambda id: (201, {**reply, "run": run_json(id)}), seen=standing_of.one(run_id)
-            )
+            hold_reply(request, run_id, wait, lambda id: (201, {**reply, "run": run_json(id)}))
         return Response(reply, 201)
 
 
