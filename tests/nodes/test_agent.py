@@ -199,6 +199,13 @@ def test_a_workflow_is_a_tool_and_may_itself_wait_for_a_person(stepwell, model):
     assert (json.loads(first), json.loads(second), "Closed today" in failed) == ({"amount": 5}, {"amount": 5}, True)
 
 
+def test_no_two_tools_get_one_name(single, model):
+    called = [single.designer.publish({**approval(), "name": name}) for name in ("Look", "Look 3", "Look")]
+    model.script(says("Done"))
+    single.designer.run(through(agent(single, model, workflow_tools=[{"workflow": id} for id in called])))
+    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == ["look", "look_3", "look_4"]
+
+
 def test_leaving_by_the_error_port_closes_the_approvals_that_are_still_open(stepwell, model, shop):
     model.script(calls(*(("refund", {"number": n, "amount": 1}) for n in (1, 2))))
     step = agent(stepwell, model, mcp_tools=tools(stepwell, shop, refund=True))
