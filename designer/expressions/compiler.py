@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import nodes
 
 from designer.expressions.filters import FILTERS, PRESENCE_TESTS, TESTS, apply_filter
+from designer.expressions.ports import ports_named_in
 from designer.expressions.scope import ExpressionError, Missing, Scope
 from designer.expressions.values import (
     Operands,
@@ -44,6 +45,7 @@ def written(node: nodes.Node) -> str:
 class Compiler:
     def __init__(self) -> None:
         self.references: set[str] = set()
+        self.ports: set[tuple[str, str]] = set()
         self.roots: set[str] = set()
         self.variables: set[str] = set()  # those read by name
         self.reads_all_variables = False
@@ -174,6 +176,8 @@ class Compiler:
         return lambda scope: calculate(scope, symbol, left(scope), right(scope), labels)
 
     def _compare(self, node: nodes.Compare) -> Evaluate:
+        if "nodes" not in self.locals:
+            self.ports.update(ports_named_in(node))
         sides = [node.expr, *(operand.expr for operand in node.ops)]
         first = self.expression(node.expr)
         links = [

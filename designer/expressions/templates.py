@@ -33,6 +33,7 @@ class Expression:
         except RecursionError:
             raise ExpressionError("The expression is nested too deeply.") from None
         self.references = frozenset(compiler.references)
+        self.ports = frozenset(compiler.ports)
         self.roots = frozenset(compiler.roots)
         self.variables = None if compiler.reads_all_variables else frozenset(compiler.variables)
         self.loops = compiler.loops

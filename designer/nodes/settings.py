@@ -42,6 +42,7 @@ class Needs:
     """What a node's settings refer to. It is the validation context, so each type of setting adds its own."""
 
     nodes: set[str] = field(default_factory=set)
+    ports: set[tuple[str, str]] = field(default_factory=set)  # a node's id, and a name that its port is compared with
     variables: set[str] = field(default_factory=set)  # that it changes
     workflows: set[UUID] = field(default_factory=set)
     checks: list[Check] = field(default_factory=list)
@@ -63,6 +64,7 @@ def _compiled(cls: type[expressions.Expression], *kinds: type, expected: str = "
         expression = cls(source)
         if info.context is not None:
             info.context.nodes |= expression.references
+            info.context.ports |= expression.ports
         return expression
 
     return PlainValidator(compile_setting)

@@ -1,5 +1,6 @@
 """Run one node as a test of a small document made for it, so that it behaves just as it does in the workflow."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 from designer.accounts.models import User
@@ -20,16 +21,18 @@ def _with_contents(samples: Samples, id: str) -> set[str]:
     return inside
 
 
-def _stand_in(id: str, sample: Sample) -> dict[str, Json]:
+def _stand_in(id: str, sample: Sample, other_ports: Iterable[str] = ()) -> dict[str, Json]:
     """A pinned switch, since that can have a port of any name."""
     pin = {"value": sample.value, "port": sample.port, "details": sample.details}
-    return {"id": id, "kind": "switch", "config": {"cases": [{"port": sample.port, "when": True}]}, "pin": pin}
+    cases = [{"port": port, "when": True} for port in dict.fromkeys([sample.port, *other_ports])]
+    return {"id": id, "kind": "switch", "config": {"cases": cases}, "pin": pin}
 
 
 def _document_for(samples: Samples, id: str, input: Json, variables: dict[str, Json]) -> Json:
     if samples.nodes[id].kind in (START, "join", "note"):
         raise Refusal(f"A {samples.nodes[id].kind} node does nothing by itself. Test the whole draft instead.")
-    inside, needs = _with_contents(samples, id), Analysis(samples.document).needs
+    inside, analysis = _with_contents(samples, id), Analysis(samples.document)
+    compared = {pair for each in inside for pair in analysis.needs[each].ports}
 
     def unused(wanted: str) -> str:
         return unused(f"{wanted}_") if wanted in samples.nodes else wanted
@@ -40,10 +43,11 @@ def _document_for(samples: Samples, id: str, input: Json, variables: dict[str, J
         changes = [{"name": name, "value": f"{{{{ input[{index}] }}}}"} for index, name in enumerate(variables)]
         chain[0]["pin"] = {"value": list(variables.values())}  # values are data, and so must not be in the settings
         chain.append({"id": unused("variables"), "kind": "variables", "config": {"changes": changes}})
-    for other in sorted({other for each in inside for other in needs[each].nodes} - inside):
+    for other in sorted({other for each in inside for other in analysis.needs[each].nodes} - inside):
         if (sample := samples.seen_by(id, other)) is None:
             raise Refusal(f"It reads nodes.{other}, which has given nothing yet. Test the draft, or pin that node.")
-        chain.append(_stand_in(other, sample))
+        ports = [port for port in analysis.ports_of(other) or () if (other, port) in compared]
+        chain.append(_stand_in(other, sample, ports))
     if len(chain) > 1:
         chain.append(_stand_in(unused("sample"), Sample(input)))
     own = [node.model_dump(exclude={"position"}) for node in samples.document.nodes if node.id in inside - {id}]

@@ -53,6 +53,12 @@ class Analysis:
         self.problems = [problem for node in document.nodes for problem in self._check_node(node)]
         self.problems += self._check_edges()
         self.problems += self._check_paths()
+        self.problems += self._check_compared_ports()
+
+    def ports_of(self, id: str) -> list[str] | None:
+        """None for a node or a kind that does not exist."""
+        kind = node_kinds().get(self.by_id[id].kind) if id in self.by_id else None
+        return kind.port_names(self.by_id[id].config) if kind else None
 
     def _shape(self, id: str | None) -> str | None:
         kind = node_kinds().get(self.by_id[id].kind) if id in self.by_id else None
@@ -92,11 +98,9 @@ class Analysis:
         for id in dict.fromkeys((edge.source, edge.target)):
             if id not in self.by_id:
                 yield f"There is no node {id!r}."
-        if source is not None and source.kind in node_kinds():
-            ports = node_kinds()[source.kind].port_names(source.config)
-            if edge.port not in ports:
-                known = f"Its ports are: {', '.join(ports)}." if ports else "Nothing can follow it."
-                yield f"{source.id!r} has no port {edge.port!r}. {known}"
+        if (ports := self.ports_of(edge.source)) is not None and edge.port not in ports:
+            known = f"Its ports are: {', '.join(ports)}." if ports else "Nothing can follow it."
+            yield f"{edge.source!r} has no port {edge.port!r}. {known}"
         if target is not None and target.kind in node_kinds() and node_kinds()[target.kind].inlet == "none":
             yield f"No edge can lead into {target.id!r}."
         if source is None or target is None:
@@ -130,3 +134,10 @@ class Analysis:
                     yield Problem(f"It refers to nodes.{other}, but no node has that id.", id)
                 elif not after[other] & bit[id]:
                     yield Problem(f"It refers to nodes.{other}, which cannot have run before it.", id)
+
+    def _check_compared_ports(self) -> Iterator[Problem]:
+        """Such a comparison never holds, so the run would take the wrong branch without a word."""
+        for id, needs in self.needs.items():
+            for other, port in sorted(needs.ports):
+                if (ports := self.ports_of(other)) is not None and port not in ports:
+                    yield Problem(f"It asks whether nodes.{other} took {port!r}, but that node has no such port.", id)

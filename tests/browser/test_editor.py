@@ -11,7 +11,7 @@ LARGE = 2**53 + 1
 CUT_OFF_SAVES = """{
   const send = fetch;
   window.fetch = (url, options) =>
-    url.endsWith("/draft/") && !window.isServerBack ? Promise.reject(new TypeError()) : send(url, options);
+    /(draft|renaming).$/.test(url) && !window.isServerBack ? Promise.reject(new TypeError()) : send(url, options);
 }"""
 
 
@@ -110,6 +110,24 @@ def test_edits_made_while_the_server_is_away_outlive_a_reload(visit, single):
     page.evaluate("window.isServerBack = true")
     expect_saved(page)
     assert stored()["name"] == "Offline"
+
+
+def test_expressions_follow_a_port_that_was_renamed_while_the_server_was_away(visit, single):
+    document = documents.approval()
+    document["nodes"][2]["config"]["value"] = "{{ nodes.check.port == 'approve' }}"
+    page, stored = open_editor(visit, single, document)
+    page.add_init_script(CUT_OFF_SAVES)
+    page.reload()
+    node(page, "check").click()
+    page.get_by_label("Outcomes 1").fill("pay")
+    node(page, "done").click()
+    expect(page.get_by_text("will be saved when the server is back")).to_be_visible()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    expect(page.locator(".save-state")).to_have_text("Not saved")
+    page.evaluate("window.isServerBack = true")
+    expect_saved(page)
+    assert stored()["document"]["nodes"][2]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
 
 
 def test_the_list_of_problems_jumps_to_a_node(visit, single):

@@ -169,6 +169,30 @@ def problems(client, paths, **nodes):
     return [(each["node"], each["setting"], each["message"].split(". ")[0]) for each in created["problems"]]
 
 
+@pytest.mark.parametrize(
+    "when",
+    [
+        "nodes.check.port == '{}'",
+        "'{}' != nodes['check'].decision.outcome",
+        "nodes.check['port'] not in ['reject', '{}']",
+    ],
+)
+def test_asking_about_a_port_that_a_node_lacks_is_a_problem(single, when):
+    def found(port):
+        nodes = {"check": node("review", title="Fine?"), "size": switch(yes=when.format(port))}
+        return problems(single.designer, "start > check:approve > size", **nodes)
+
+    assert found("approve") == []
+    assert found("approved") == [
+        ("size", None, "It asks whether nodes.check took 'approved', but that node has no such port.")
+    ]
+
+
+def test_data_that_is_merely_called_port_may_be_compared_with_anything(single):
+    size = switch(yes="nodes.start.output.port == 'Oslo' or 'u' in nodes.start.port or nodes.start.port == input.code")
+    assert problems(single.designer, "start > size", size=size) == []
+
+
 def test_a_declared_type_that_cannot_fit_is_a_problem(single):
     found = problems(
         single.designer,

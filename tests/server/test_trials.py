@@ -78,6 +78,15 @@ def test_one_node_runs_alone_in_an_unfinished_draft(stepwell):
     designer.expect(400, "POST", f"/api/workflows/{workflow}/runs/", {"test": True})
 
 
+def test_a_node_that_runs_alone_may_ask_about_a_port_that_its_sample_did_not_take(single):
+    earlier = {**node("review"), "pin": {"value": {}, "port": "approve"}}
+    step = setting(took="{{ [nodes.check.port == 'approve', nodes.check.port in ['reject', 'timeout']] }}")
+    workflow = single.designer.create(document("start > check:approve > step", check=earlier, step=step))
+    assert run_node(single.designer, workflow, "step", input={})["status"] == "succeeded"
+    sent = single.designer.read(f"/api/workflows/{workflow}/nodes/step/samples/")["output"]["value"]
+    assert sent == {"took": [True, False]}
+
+
 def test_a_node_that_reads_one_with_no_data_says_which(single):
     step = setting(copy="{{ nodes.call.output }}")
     workflow = single.designer.create(document("start > call > step", call=node("http"), step=step))

@@ -5,12 +5,11 @@ import type { JsonObject } from "../api/json";
 import type { NodeKind, WorkflowNode } from "../api/types";
 import { KindIcon } from "../canvas/KindIcon";
 import { configure, renamedPorts, updateNode } from "../graph/edits";
-import { Field, IconButton, Notice, toastError } from "../ui";
+import { Field, IconButton, Notice } from "../ui";
 import { useCommands } from "./commands";
 import { useDraft, useEditor, useView } from "./context";
 import { SettingsForm } from "./form/SettingsForm";
-import { FOLLOW_UP } from "./history";
-import { rename } from "./renaming";
+import { renameNode } from "./renaming";
 import { NodeTrials } from "./testing/NodeTrials";
 
 export function NodeSettings({ node }: { node: WorkflowNode }) {
@@ -101,7 +100,7 @@ function useConfiguring(node: WorkflowNode, kind: NodeKind | undefined) {
     untouched.current = undefined;
     visit.current += 1;
     const ports = before && after && kind ? renamedPorts(before, after, kind) : [];
-    if (ports.length) rename(draft, { ports: { [node.id]: Object.fromEntries(ports) } }, FOLLOW_UP).catch(toastError);
+    if (ports.length) draft.followPorts({ [node.id]: Object.fromEntries(ports) });
   }
   const onClosing = useEffectEvent(finish);
   useEffect(() => () => onClosing(), []);
@@ -116,7 +115,7 @@ function NodeId({ id }: { id: string }) {
   const renaming = useMutation({
     mutationFn: async (to: string) => {
       if (!USABLE_ID.test(to)) throw new Error("Use letters, digits, _ and -.");
-      await rename(draft, { ids: { [id]: to } });
+      await renameNode(draft, id, to);
       if (view.getState().selection.has(id)) view.setState({ selection: new Set([to]) });
     },
   });

@@ -54,7 +54,7 @@ function Conflict({ savedBy }: { savedBy: string }) {
   const queryClient = useQueryClient();
   const [, navigate] = useLocation();
   const copy = useMutation({
-    mutationFn: () => createCopy(draft.store.getState().document),
+    mutationFn: async () => createCopy(await draft.complete()),
     onSuccess: ({ id }) => {
       draft.discard();
       navigate(`/workflows/${id}`);

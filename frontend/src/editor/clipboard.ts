@@ -5,7 +5,7 @@ import type { WorkflowDocument } from "../api/types";
 import { freeId, type Edit } from "../graph/edits";
 import { around, boxesOf, freeSpot, withContents, type Point } from "../graph/geometry";
 import { withPositions } from "../graph/layout";
-import { renamed } from "./renaming";
+import { renamed } from "./openDraft";
 
 export function fragmentOf(document: WorkflowDocument, kinds: Kinds, selection: ReadonlySet<string>): WorkflowDocument {
   const [ids, boxes] = [withContents(document, kinds, selection), boxesOf(document, kinds)];

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../api/client";
-import type { Workflow } from "../api/types";
+import type { Workflow, WorkflowDocument, WorkflowNode } from "../api/types";
 import { renameWorkflow } from "../graph/edits";
-import { createDraft, type Unsaved } from "./draft";
+import { createDraft, type PortRenames, type Revised } from "./draft";
 
 const workflow = {
   id: "w",
@@ -13,10 +13,14 @@ const workflow = {
 } as unknown as Workflow;
 
 function setUp() {
-  const put = vi.fn(async ({ revision }: Unsaved) => ({ ...workflow, revision: revision + 1 }));
+  const put = vi.fn(async ({ revision }: Revised) => ({ ...workflow, revision: revision + 1 }));
   const keep = vi.fn();
   const get = vi.fn(async () => workflow);
-  return { get, put, keep, draft: createDraft(workflow, { get, put, keep }) };
+  const followPorts = vi.fn(async (document: WorkflowDocument, ports: PortRenames) => ({
+    ...document,
+    nodes: [...document.nodes, { id: Object.keys(ports)[0] } as WorkflowNode],
+  }));
+  return { get, put, keep, followPorts, draft: createDraft(workflow, { get, put, keep, followPorts }) };
 }
 
 beforeEach(() => void vi.useFakeTimers());
@@ -75,4 +79,30 @@ test("a burst of typing is one step to undo, and a pause begins another", () => 
   draft.edit(renameWorkflow("abc"), "name");
   const seen = [draft.undo, draft.undo, draft.undo, draft.redo, draft.redo].map((step) => (step(), name()));
   expect(seen).toEqual(["ab", undefined, undefined, "ab", "abc"]);
+});
+
+test("expressions follow ports that were renamed while the server was away, in order", async () => {
+  const { draft, followPorts, put } = setUp();
+  followPorts.mockRejectedValueOnce(new ApiError(0, {}));
+  draft.followPorts({ first: { a: "b" } });
+  expect(draft.store.getState().saving.state).toBe("saving");
+  await vi.advanceTimersByTimeAsync(100);
+  expect(draft.store.getState().saving.state).toBe("unreachable");
+  draft.edit(renameWorkflow("later"));
+  draft.followPorts({ second: { b: "c" } });
+  await vi.runAllTimersAsync();
+  expect(put.mock.calls).toEqual([
+    [{ revision: 1, document: { name: "later", nodes: [{ id: "first" }, { id: "second" }] } }],
+  ]);
+});
+
+test("a rename that is undone before the server returns changes no expression", async () => {
+  const { draft, followPorts } = setUp();
+  followPorts.mockRejectedValueOnce(new ApiError(0, {}));
+  draft.edit(renameWorkflow("with a renamed port"));
+  draft.followPorts({ check: { a: "b" } });
+  await vi.advanceTimersByTimeAsync(100);
+  draft.undo();
+  await vi.runAllTimersAsync();
+  expect(draft.store.getState()).toMatchObject({ document: { nodes: [] }, saving: { state: "saved" } });
 });

@@ -4,7 +4,7 @@ import { ApiError } from "../api/client";
 import { sameJson } from "../api/json";
 import type { Problem, Workflow, WorkflowDocument } from "../api/types";
 import type { Edit } from "../graph/edits";
-import { recorded, type History } from "./history";
+import { FOLLOW_UP, recorded, type History } from "./history";
 
 const QUIET_MS = 500;
 const RETRY_MS = 3000;
@@ -14,12 +14,20 @@ export type Saving =
   | { state: "unreachable" | "refused"; message: string }
   | { state: "conflict"; savedBy: string };
 
-export interface Unsaved {
+export interface Revised {
   revision: number;
   document: WorkflowDocument;
 }
 
-export interface DraftState extends Unsaved {
+/** By node id: its ports' new names, by the old. */
+export type PortRenames = Record<string, Record<string, string>>;
+
+export interface Unsaved extends Revised {
+  /** Oldest first. The document's expressions have yet to follow these. */
+  portRenames?: PortRenames[];
+}
+
+export interface DraftState extends Revised {
   problems: Problem[];
   published: Workflow["published"];
   saving: Saving;
@@ -28,7 +36,8 @@ export interface DraftState extends Unsaved {
 
 interface DraftStorage {
   get: () => Promise<Workflow>;
-  put: (unsaved: Unsaved) => Promise<Workflow>;
+  put: (revised: Revised) => Promise<Workflow>;
+  followPorts: (document: WorkflowDocument, ports: PortRenames) => Promise<WorkflowDocument>;
   /** Holds edits that the server does not have yet. Undefined once it has them all. */
   keep: (unsaved: Unsaved | undefined) => void;
 }
@@ -55,12 +64,14 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
   let underWay: Promise<boolean> | undefined;
   let isClosed = false;
   let isDiscarded = false;
+  const owed = new WeakMap<WorkflowDocument, PortRenames[] | undefined>(); // by document, so that undo takes them back
 
   function unsaved(): Unsaved | undefined {
     const now = store.getState();
-    return isDiscarded || now.document === savedDocument
+    const portRenames = owed.get(now.document);
+    return isDiscarded || (now.document === savedDocument && !portRenames)
       ? undefined
-      : { revision: now.revision, document: now.document };
+      : { revision: now.revision, document: now.document, portRenames };
   }
 
   function saveIn(delay: number) {
@@ -76,7 +87,7 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     storage.keep(unsaved());
   }
 
-  async function send(next: Unsaved) {
+  async function send(next: Revised) {
     try {
       accept(next.document, await storage.put(next));
     } catch (error) {
@@ -94,9 +105,24 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     }
   }
 
+  /** The document, once its expressions have followed every renamed port. */
+  async function complete(): Promise<WorkflowDocument> {
+    const sent = store.getState().document;
+    const [first, ...later] = owed.get(sent) ?? [];
+    if (!first) return sent;
+    const result = await storage.followPorts(sent, first);
+    if (store.getState().document === sent && owed.get(sent)?.[0] === first) {
+      if (!sameJson(result.nodes, sent.nodes)) edit(() => result, FOLLOW_UP);
+      owed.set(store.getState().document, later.length ? later : undefined);
+      storage.keep(unsaved());
+    }
+    return complete();
+  }
+
   async function sendAll(): Promise<boolean> {
     try {
-      for (let next = unsaved(); next; next = unsaved()) await send(next);
+      for (let next = unsaved(); next; next = unsaved())
+        await (next.portRenames ? complete() : send({ revision: next.revision, document: next.document }));
     } catch (error) {
       const saving = failure(error);
       store.setState({ saving });
@@ -126,7 +152,17 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
   function edit(change: Edit, burst?: string) {
     const { document: before, history } = store.getState();
     const after = change(before);
-    if (after !== before) show(after, recorded(history, before, burst));
+    if (after === before) return;
+    owed.set(after, owed.get(before));
+    show(after, recorded(history, before, burst));
+  }
+
+  /** Only the server can rewrite expressions, so it is part of saving, and waits with it while the server is away. */
+  function followPorts(ports: PortRenames) {
+    const { document: now, history } = store.getState();
+    owed.set(now, [...(owed.get(now) ?? []), ports]);
+    show(now, history);
+    void save();
   }
 
   function undo() {
@@ -161,8 +197,11 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     };
   }
 
-  if (recovered) store.setState({ ...recovered, saving: { state: "saving" } });
-  return { id: workflow.id, store, edit, undo, redo, save, discard, open };
+  if (recovered) {
+    owed.set(recovered.document, recovered.portRenames);
+    store.setState({ revision: recovered.revision, document: recovered.document, saving: { state: "saving" } });
+  }
+  return { id: workflow.id, store, edit, followPorts, complete, undo, redo, save, discard, open };
 }
 
 export type Draft = ReturnType<typeof createDraft>;

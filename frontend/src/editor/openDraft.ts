@@ -1,7 +1,7 @@
 import { exactApi } from "../api/client";
 import { asText, parseExactJson, sameJson, toJson } from "../api/json";
 import type { Kinds } from "../api/queries";
-import type { Workflow, WorkflowDocument } from "../api/types";
+import type { Schemas, Workflow, WorkflowDocument } from "../api/types";
 import { withPositions } from "../graph/layout";
 import { createDraft, type Draft, type Unsaved } from "./draft";
 
@@ -23,6 +23,10 @@ export async function fetchWorkflow(id: string): Promise<Workflow> {
   return { ...workflow, document: editable(workflow.document) };
 }
 
+/** Renaming in expressions is the server's work, since it has the language's own lexer. */
+export const renamed = async (document: WorkflowDocument, renames: Omit<Schemas["RenamingRequest"], "document">) =>
+  editable(await exactApi.post<WorkflowDocument>("workflows/renaming/", { document, ...renames }));
+
 const storageKey = (id: string) => `stepwell.unsaved.${id}`;
 
 /** In the tab's own storage, so that edits outlive a reload, a change of page or an expired session. */
@@ -38,6 +42,7 @@ function keepUnsaved(id: string, unsaved: Unsaved | undefined) {
 function recover(workflow: Workflow): Unsaved | undefined {
   const kept = parseExactJson(sessionStorage.getItem(storageKey(workflow.id)) ?? "null") as Unsaved | null;
   if (kept && !sameJson(kept.document, workflow.document)) return kept;
+  if (kept?.portRenames) return { ...kept, revision: workflow.revision };
   keepUnsaved(workflow.id, undefined);
   return undefined;
 }
@@ -47,7 +52,8 @@ export function openDraft(workflow: Workflow, kinds: Kinds, mayDesign: boolean):
     { ...workflow, document: withPositions(workflow.document, kinds) },
     {
       get: () => fetchWorkflow(workflow.id),
-      put: (unsaved) => exactApi.put<Workflow>(`workflows/${workflow.id}/draft/`, unsaved),
+      put: (revised) => exactApi.put<Workflow>(`workflows/${workflow.id}/draft/`, revised),
+      followPorts: (document, ports) => renamed(document, { ports }),
       keep: (unsaved) => mayDesign && keepUnsaved(workflow.id, unsaved),
     },
     mayDesign ? recover(workflow) : undefined,
