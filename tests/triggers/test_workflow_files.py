@@ -33,7 +33,7 @@ def test_the_text_depends_on_the_document_and_not_on_who_saved_it():
     ("content", "cause"),
     [
         (b'{"nodes": [], "nodes": []}', "'nodes' is given twice"),
-        (b'{"nodes": [],\n}', "line 2"),
+        (b'{"nodes": []\n"edges": []}', "line 2"),
         (b'{"nodes": [], "egdes": []}', "egdes"),
         ('{"nodes": []}'.encode("utf-16"), "UTF-8"),
         (b"[" * 100_000, "not valid JSON"),
