@@ -1,6 +1,7 @@
 """Settings for both set-ups. `DATABASE_URL` and `REDIS_URL` turn the one process into a cluster."""
 
 import os
+import ssl
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -16,7 +17,12 @@ django_stubs_ext.monkeypatch()
 _package = Path(__file__).resolve().parent
 _is_installed = (_package / "files").is_dir()  # a wheel carries static/, templates/ and examples/ there
 BASE_DIR = _package / "files" if _is_installed else _package.parent
-DATA_DIR = environment.data_folder(Path("~/.stepwell") if _is_installed else BASE_DIR / "data")
+_postgres = environment.address(
+    "DATABASE_URL", "postgres://USER:PASSWORD@HOST/NAME", "postgres", "postgresql", takes_options=True
+)
+DATA_DIR = environment.data_folder(
+    Path("~/.stepwell") if _is_installed else BASE_DIR / "data", must_be_writable=not _postgres.scheme
+)
 SECRET_KEY = environment.key("STEPWELL_SECRET_KEY", DATA_DIR / "secret.key")
 ENCRYPTION_KEYS = environment.key("STEPWELL_ENCRYPTION_KEYS", DATA_DIR / "encryption.key").replace(",", " ").split()
 DEBUG = False
@@ -106,14 +112,14 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 PASSWORD_RESET_TIMEOUT = 86400
-OIDC_ISSUER = os.environ.get("STEPWELL_OIDC_ISSUER", "")
+OIDC_ISSUER = environment.address("STEPWELL_OIDC_ISSUER", "https://id.example.com/staff", "https", "http").geturl()
 OIDC_CLIENT_ID = environment.required("STEPWELL_OIDC_CLIENT_ID", "STEPWELL_OIDC_ISSUER")
 OIDC_CLIENT_SECRET = os.environ.get("STEPWELL_OIDC_CLIENT_SECRET", "")
 OIDC_NAME = os.environ.get("STEPWELL_OIDC_NAME") or "single sign-on"
 OIDC_ROLE = environment.choice("STEPWELL_OIDC_ROLE", "", ("viewer", "reviewer", "designer"))
 
 _database: dict[str, Any]
-if os.environ.get("DATABASE_URL"):
+if _postgres.scheme:
     _database = dict(dj_database_url.config(conn_max_age=None, conn_health_checks=True))
     # A frozen process must not hold a run's row lock beyond its lease.
     _database["OPTIONS"] = {
@@ -134,8 +140,8 @@ else:
     }
 DATABASES = {"default": _database}
 
-# smtp://, smtp+tls:// (STARTTLS) or smtps://, with USER:PASSWORD@HOST:PORT. Without it no e-mail is sent.
-_mail = urlsplit(os.environ.get("STEPWELL_EMAIL_URL", ""))
+# smtp+tls is STARTTLS. Without an address no e-mail is sent.
+_mail = environment.address("STEPWELL_EMAIL_URL", "smtps://USER:PASSWORD@HOST:PORT", "smtps", "smtp+tls", "smtp")
 EMAIL_HOST = _mail.hostname or ""
 EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.scheme == "smtp+tls", _mail.scheme == "smtps"
 EMAIL_PORT = _mail.port or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
@@ -143,6 +149,7 @@ EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_m
 EMAIL_TIMEOUT = 15
 DEFAULT_FROM_EMAIL = os.environ.get("STEPWELL_EMAIL_FROM") or "Stepwell <stepwell@localhost>"
 
+_redis = environment.address("REDIS_URL", "redis://:PASSWORD@HOST:6379/0", "redis", "rediss", takes_options=True)
 REDIS_URL = os.environ.get("REDIS_URL", "")
 CHANNEL_LAYERS = {}  # one process needs none: see common/live.py
 if REDIS_URL:
@@ -153,6 +160,8 @@ if REDIS_URL:
 
 # A task is only a hint to take a lease, so it is acknowledged early, never retried and has no result.
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
+# Left to itself, Celery accepts any certificate.
+CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED} if _redis.scheme == "rediss" else False
 CELERY_BROKER_TRANSPORT = None if REDIS_URL else "designer.common.broker:Transport"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.nodes.helpers import connect, logs, probe, problems
-from tests.nodes.servers import Postbox, self_signed
+from tests.nodes.servers import Postbox
+from tests.support.certificates import self_signed
 from tests.support.deployments import SingleProcess
 from tests.support.documents import node, through
 from tests.support.remote import reply

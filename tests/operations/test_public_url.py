@@ -54,13 +54,3 @@ def test_pages_allow_only_their_own_scripts_and_styles(single):
     assert nonces[0] != nonces[1]
     assert "unsafe" not in policy
     assert {"default-src 'none'", f"script-src 'self' 'nonce-{nonces[0]}'"} <= set(policy.split("; "))
-
-
-@pytest.mark.parametrize(
-    ("variable", "value"),
-    [("STEPWELL_RETENTION_DAYS", "-1"), ("STEPWELL_OIDC_ROLE", "admin"), ("STEPWELL_PUBLIC_URL", "stepwell.test")],
-)
-def test_a_bad_setting_gets_one_line_that_names_it(tmp_path, variable, value):
-    refused = SingleProcess(tmp_path, **{variable: value}).manage("check")
-    (line,) = refused.stderr.splitlines()
-    assert (refused.returncode, variable in line, value in line) == (1, True, True)

@@ -11,6 +11,7 @@ from pathlib import Path
 import psycopg
 import redis
 
+from tests.support.certificates import self_signed
 from tests.support.processes import Process, free_port
 
 
@@ -43,13 +44,15 @@ class Service:
 
 
 class Redis(Service):
+    options = ()
+
     @property
     def url(self):
         return f"redis://127.0.0.1:{self.port}/0"
 
     def start(self):
         command = [program("redis-server", "redis-server"), "--port", self.port, "--bind", "127.0.0.1", "--save", ""]
-        self.process = Process(command, self.folder / "log", cwd=self.folder)
+        self.process = Process([*command, *self.options], self.folder / "log", cwd=self.folder)
         self.process.wait_until(self._answers)
 
     def _answers(self):
@@ -58,6 +61,17 @@ class Redis(Service):
                 return client.ping()
         except redis.ConnectionError:
             return False
+
+
+class TlsRedis(Redis):
+    def prepare(self):
+        self_signed(pem := self.folder / "redis.pem")
+        self.options = ["--port", 0, "--tls-port", self.port, "--tls-auth-clients", "no"]
+        self.options += ["--tls-cert-file", pem, "--tls-key-file", pem]
+
+    @property
+    def url(self):
+        return f"rediss://127.0.0.1:{self.port}/0?ssl_ca_certs={self.folder / 'redis.pem'}"
 
 
 class Postgres(Service):
@@ -87,8 +101,8 @@ class Postgres(Service):
             return False
         return True
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"stepwell_{next(self._names)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
