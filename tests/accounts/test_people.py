@@ -148,7 +148,7 @@ from designer.accounts.models import User
 result = []
 with transaction.atomic():
     for count in (2, 20):
-        members = User.objects.bulk_create(User(username=f"{count}-{n}", role="reviewer") for n in range(count))
+        members = [User.objects.create(username=f"{count}-{n}", role="reviewer") for n in range(count)]
         with CaptureQueriesContext(connection) as queries:
             people.set_members(people.create_group(f"Of {count}", members, None).pk, [], None)
         result.append(len(queries))
