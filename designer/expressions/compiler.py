@@ -214,7 +214,8 @@ class Compiler:
             try:
                 return apply(scope, value, args, kwargs)
             except Missing as error:
-                raise Missing(f"{label}: {error}") from None
+                # If one item lacks a key, a `default` further on must not stand in for all the others.
+                raise (ExpressionError if value else Missing)(f"{label}: {error}") from None
             except TypeError:
                 raise ExpressionError(f"{label}: its arguments or its items are of the wrong kind.") from None
             except (ValueError, ArithmeticError) as error:

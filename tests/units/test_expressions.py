@@ -36,6 +36,7 @@ def evaluate(source, cls=ValueTemplate):
         ("{{ input.nope.deeper | default('-') }}{{ '' | default('x', true) }}{{ 0 | default(1) }}", "-x0"),
         ("{{ [nodes['a-b'].output, nodes.other is defined, input.none is none, null] }}", [1, False, True, None]),
         ("{{ 'y' if 0 < input.keys < 2 and not input.none else 'n' }}", "y"),
+        ("{{ [] | first | default(1) }}{{ [] | max | default(2) }}{{ input.nope | sum | default(3) }}", "123"),
         ("{{ input.none or 'else' }}", "else"),
         ("{{ {'k': input.text[1:] ~ 1} }}", {"k": "501"}),
         (
@@ -68,6 +69,9 @@ def test_an_expression_gives_its_value(source, value):
         ("1 if input.flag else 2", "would count as true"),
         ("'abc' | int", "not a number"),
         ("'nan' | float", "not a number"),
+        ("[{'off': 5}, {}] | sum(attribute='off') | default(0)", "an item has no key 'off'"),
+        ("[{'paid': true}, {}] | selectattr('paid') | first is defined", "an item has no key 'paid'"),
+        ("[[1], []] | map('first') | default([])", "it is empty"),
         ("1 / 0", "divide by zero"),
         ("input.items.append(1)", "cannot be called"),
         ("input | lenght", "Did you mean 'length'?"),
