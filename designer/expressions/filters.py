@@ -22,6 +22,7 @@ from designer.expressions.values import (
 
 _ROUNDING = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}
 _EXACT = Context(prec=400)
+_TRUSTED = Context(prec=15)  # the digits of a float beyond these are noise from calculating in binary
 
 
 def _expect(kind: Any, word: str, value: Any) -> Any:
@@ -74,7 +75,9 @@ def _round(scope: Scope, value: Any, precision: int = 0, method: str = "common")
     if type(precision) is not int or abs(precision) > 20 or method not in _ROUNDING:
         raise ExpressionError("round takes up to 20 places and the method common, ceil or floor.")
     exact = Decimal(repr(require_number(value, "it", "round")))
-    rounded = exact.quantize(Decimal(1).scaleb(-precision), _ROUNDING[method], _EXACT)
+    if type(value) is float and exact.adjusted() + 1 + precision < _TRUSTED.prec:
+        exact = _TRUSTED.plus(exact)  # 0.7 * 0.05 is 0.034999999999999996
+    rounded = exact.quantize(Decimal(1).scaleb(-precision), _ROUNDING[method], _EXACT) or 0  # never -0
     return int(rounded) if precision <= 0 or type(value) is int else float(rounded)
 
 
