@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ from designer.expressions.values import (
     compare,
     described,
     is_number,
+    is_numeric_text,
     look_up,
     require_number,
 )
@@ -114,19 +116,30 @@ def _end(scope: Scope, value: Any, index: int) -> Any:
     return value[index]
 
 
-def _sort_key(scope: Scope, attribute: Any) -> Callable[[Any], Any]:
-    def key(item: Any) -> Any:
-        scope.tick()
-        value = _field(item, attribute)
-        return value.casefold() if isinstance(value, str) else value
+def _sort_keys(scope: Scope, items: Any, attribute: Any) -> list[Any]:
+    values = (_field(item, attribute) for item in _each(scope, items))
+    keys = [value.casefold() if isinstance(value, str) else value for value in values]
+    if all(map(is_numeric_text, _each(scope, keys))):
+        # Codes of one length, such as postcodes, are in the same order either way.
+        for one, other in pairwise(_each(scope, sorted(keys))):
+            if float(one) > float(other):
+                raise ExpressionError(
+                    f"these numbers are text, which would put {one!r} before {other!r}. "
+                    "Convert them first, as with map('float')."
+                )
+    return keys
 
-    return key
+
+def _sort(scope: Scope, value: Any, reverse: bool = False, attribute: Any = None) -> list[Any]:
+    keys = _sort_keys(scope, value, attribute)
+    return [value[index] for index in sorted(range(len(keys)), key=keys.__getitem__, reverse=bool(reverse))]
 
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
     def choose(scope: Scope, value: Any, attribute: Any = None) -> Any:
         _end(scope, _list(value), 0)
-        return pick(value, key=_sort_key(scope, attribute))
+        keys = _sort_keys(scope, value, attribute)
+        return value[keys.index(pick(keys))]
 
     return choose
 
@@ -215,9 +228,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "round": _round,
     "select": lambda scope, value, *test: _selecting(True)(scope, value, None, *test),
     "selectattr": _selecting(True),
-    "sort": lambda scope, value, reverse=False, attribute=None: sorted(
-        _list(value), key=_sort_key(scope, attribute), reverse=bool(reverse)
-    ),
+    "sort": _sort,
     "split": _split,
     "string": lambda scope, value: as_text(value),
     "sum": _sum,

@@ -100,7 +100,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 
 def calculate(scope: Scope, symbol: str, left: Any, right: Any, written: Operands) -> Any:
     if symbol == "+" and type(left) is type(right) and isinstance(left, str | list):
-        if _is_numeric_text(left) and _is_numeric_text(right):
+        if is_numeric_text(left) and is_numeric_text(right):
             raise ExpressionError(f"{described(written.left, left)}. {_CONVERT} To join texts, use ~.")
         scope.gather((left, right))
         return left + right
@@ -114,7 +114,7 @@ def calculate(scope: Scope, symbol: str, left: Any, right: Any, written: Operand
         raise ExpressionError(f"{written.left} {symbol} {written.right} is too large.") from None
 
 
-def _is_numeric_text(value: Any) -> bool:
+def is_numeric_text(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 400 and _NUMERIC_TEXT.fullmatch(value) is not None
 
 
@@ -132,7 +132,7 @@ def compare(name: str, left: Any, right: Any, written: Operands) -> bool:
     if name in ("eq", "ne"):
         _refuse_lookalikes(left, right, written)
         return bool(left == right) == (name == "eq")
-    if isinstance(left, str) and isinstance(right, str) and not (_is_numeric_text(left) and _is_numeric_text(right)):
+    if isinstance(left, str) and isinstance(right, str) and not (is_numeric_text(left) and is_numeric_text(right)):
         return _ORDER[name](left, right)
     require_number(left, written.left, "this comparison")
     return _ORDER[name](left, require_number(right, written.right, "this comparison"))
@@ -141,7 +141,7 @@ def compare(name: str, left: Any, right: Any, written: Operands) -> bool:
 def _refuse_lookalikes(left: Any, right: Any, written: Operands) -> None:
     """`"250" == 250` and `"true" == true` would be quietly false."""
     for text, other, label in ((left, right, written.left), (right, left, written.right)):
-        if (is_number(other) and _is_numeric_text(text)) or (type(other) is bool and _is_boolean_text(text)):
+        if (is_number(other) and is_numeric_text(text)) or (type(other) is bool and _is_boolean_text(text)):
             raise ExpressionError(
                 f"{described(label, text)}, but it is compared with {kind_of(other)}. "
                 "Declare its type on the start node, or convert one side."

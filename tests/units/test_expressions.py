@@ -40,6 +40,7 @@ def evaluate(source, cls=ValueTemplate):
         ("{{ [nodes['a-b'].output, nodes.other is defined, input.none is none, null] }}", [1, False, True, None]),
         ("{{ 'y' if 0 < input.keys < 2 and not input.none else 'n' }}", "y"),
         ("{{ [] | first | default(1) }}{{ [] | max | default(2) }}{{ input.nope | sum | default(3) }}", "123"),
+        ("{{ ['10115', '01067'] | sort + ['b', '9', 'A'] | sort(true) }}", ["01067", "10115", "b", "A", "9"]),
         ("{{ input.none or 'else' }}", "else"),
         ("{{ {'k': input.text[1:] ~ 1} }}", {"k": "501"}),
         (
@@ -75,6 +76,9 @@ def test_an_expression_gives_its_value(source, value):
         ("[{'off': 5}, {}] | sum(attribute='off') | default(0)", "an item has no key 'off'"),
         ("[{'paid': true}, {}] | selectattr('paid') | first is defined", "an item has no key 'paid'"),
         ("[[1], []] | map('first') | default([])", "it is empty"),
+        ("['9.50', '10.00'] | max", "would put '10.00' before '9.50'"),
+        ("[{'n': '10'}, {'n': '9'}] | min(attribute='n')", "would put '10' before '9'"),
+        ("['9', '10'] | sort", "would put '10' before '9'"),
         ("1 / 0", "divide by zero"),
         ("input.items.append(1)", "cannot be called"),
         ("input | lenght", "Did you mean 'length'?"),
