@@ -190,7 +190,7 @@ class Compiler:
             for name, evaluate, labels in links:
                 right = evaluate(scope)
                 scope.tick()
-                if not compare(name, left, right, labels):
+                if not compare(scope, name, left, right, labels):
                     return False
                 left = right
             return True
@@ -251,7 +251,7 @@ class Compiler:
     def _test(self, node: nodes.Test) -> Evaluate:
         name = node.name
         if name in TESTS:
-            return self._applied(node, lambda scope, value, args, kwargs: TESTS[name](value, *args, **kwargs))
+            return self._applied(node, lambda scope, value, args, kwargs: TESTS[name](scope, value, *args, **kwargs))
         if name not in PRESENCE_TESTS:
             raise ExpressionError(f"There is no test {name!r}.")
         subject = self.expression(node.node)

@@ -1,6 +1,6 @@
 """Every filter and test that an expression may use. Each takes the scope first, to pay for what it makes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
 from typing import Any
@@ -9,6 +9,7 @@ from urllib.parse import quote
 from jinja2.filters import do_title
 
 from designer.common import jsontext
+from designer.expressions.membership import hashable
 from designer.expressions.scope import MAX_ITEMS, ExpressionError, Missing, Scope
 from designer.expressions.values import (
     Operands,
@@ -149,9 +150,9 @@ def _sum(scope: Scope, value: Any, attribute: Any = None) -> Any:
 
 
 def _unique(scope: Scope, value: Any, attribute: Any = None) -> list[Any]:
-    firsts: dict[str, Any] = {}
+    firsts: dict[Hashable, Any] = {}
     for item in _each(scope, value):
-        firsts.setdefault(jsontext.dump(_field(item, attribute)), item)
+        firsts.setdefault(hashable(scope, _field(item, attribute)), item)
     return list(firsts.values())
 
 
@@ -162,7 +163,7 @@ def _map(scope: Scope, value: Any, name: str | None = None, *args: Any, attribut
     return scope.gather(items if name is None else (apply_filter(scope, name, item, args, {}) for item in items))
 
 
-def _passes(item: Any, attribute: Any, test: str | None, args: tuple[Any, ...]) -> bool:
+def _passes(scope: Scope, item: Any, attribute: Any, test: str | None, args: tuple[Any, ...]) -> bool:
     if test is not None and test not in TESTS and test not in PRESENCE_TESTS:
         raise ExpressionError(f"there is no test {test!r}.")
     try:
@@ -173,12 +174,12 @@ def _passes(item: Any, attribute: Any, test: str | None, args: tuple[Any, ...]) 
         return test == "undefined"
     if test in PRESENCE_TESTS:
         return test == "defined"
-    return bool(value if test is None else TESTS[test](value, *args))
+    return bool(value if test is None else TESTS[test](scope, value, *args))
 
 
 def _selecting(keep: bool) -> Callable[..., Any]:
     def select(scope: Scope, value: Any, attribute: Any, test: str | None = None, *args: Any) -> list[Any]:
-        return [item for item in _each(scope, value) if _passes(item, attribute, test, args) == keep]
+        return [item for item in _each(scope, value) if _passes(scope, item, attribute, test, args) == keep]
 
     return select
 
@@ -250,27 +251,27 @@ def apply_filter(scope: Scope, name: str, value: Any, args: Any, kwargs: dict[st
     return result
 
 
-def _comparing(name: str) -> Callable[[Any, Any], bool]:
-    return lambda value, other: compare(name, value, other, Operands("the value", "the other value"))
+def _comparing(name: str) -> Callable[[Scope, Any, Any], bool]:
+    return lambda scope, value, other: compare(scope, name, value, other, Operands("the value", "the other value"))
 
 
 PRESENCE_TESTS = ("defined", "undefined")
 TESTS: dict[str, Callable[..., bool]] = {
-    "none": lambda value: value is None,
-    "null": lambda value: value is None,
-    "true": lambda value: value is True,
-    "false": lambda value: value is False,
-    "boolean": lambda value: type(value) is bool,
-    "number": is_number,
-    "integer": lambda value: type(value) is int,
-    "string": lambda value: isinstance(value, str),
-    "list": lambda value: isinstance(value, list),
-    "mapping": lambda value: isinstance(value, dict),
-    "even": lambda value: require_number(value, "it", "even") % 2 == 0,
-    "odd": lambda value: require_number(value, "it", "odd") % 2 == 1,
-    "divisibleby": lambda value, divisor: require_number(value, "it", "divisibleby") % divisor == 0,
-    "startingwith": lambda value, prefix: _text(value).startswith(_text(prefix)),
-    "endingwith": lambda value, suffix: _text(value).endswith(_text(suffix)),
+    "none": lambda scope, value: value is None,
+    "null": lambda scope, value: value is None,
+    "true": lambda scope, value: value is True,
+    "false": lambda scope, value: value is False,
+    "boolean": lambda scope, value: type(value) is bool,
+    "number": lambda scope, value: is_number(value),
+    "integer": lambda scope, value: type(value) is int,
+    "string": lambda scope, value: isinstance(value, str),
+    "list": lambda scope, value: isinstance(value, list),
+    "mapping": lambda scope, value: isinstance(value, dict),
+    "even": lambda scope, value: require_number(value, "it", "even") % 2 == 0,
+    "odd": lambda scope, value: require_number(value, "it", "odd") % 2 == 1,
+    "divisibleby": lambda scope, value, divisor: require_number(value, "it", "divisibleby") % divisor == 0,
+    "startingwith": lambda scope, value, prefix: _text(value).startswith(_text(prefix)),
+    "endingwith": lambda scope, value, suffix: _text(value).endswith(_text(suffix)),
     **{
         spelling: _comparing(name)
         for name, spellings in {

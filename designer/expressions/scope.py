@@ -20,10 +20,11 @@ class Missing(ExpressionError):
 
 
 class Scope:
-    __slots__ = ("_deadline", "_spent", "names")
+    __slots__ = ("_deadline", "_spent", "names", "searched")
 
     def __init__(self, names: dict[str, Any]) -> None:
         self.names = names
+        self.searched: dict[int, tuple[list[Any], set[Any] | None]] = {}  # see `is_among`
         self._spent = 0
         self._deadline = 0.0
 

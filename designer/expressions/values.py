@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from designer.common import jsontext
 from designer.common.jsontext import kind_of
+from designer.expressions.membership import is_among
 from designer.expressions.scope import ExpressionError, Missing, Scope
 
 _MAX_INTEGER_BITS = 1024
@@ -126,9 +127,9 @@ _ORDER: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def compare(name: str, left: Any, right: Any, written: Operands) -> bool:
+def compare(scope: Scope, name: str, left: Any, right: Any, written: Operands) -> bool:
     if name in ("in", "notin"):
-        return _contains(right, left, written) == (name == "in")
+        return _contains(scope, right, left, written) == (name == "in")
     if name in ("eq", "ne"):
         _refuse_lookalikes(left, right, written)
         return bool(left == right) == (name == "eq")
@@ -152,9 +153,9 @@ def _is_boolean_text(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 6 and value.lower() in ("true", "false")
 
 
-def _contains(container: Any, item: Any, written: Operands) -> bool:
+def _contains(scope: Scope, container: Any, item: Any, written: Operands) -> bool:
     if isinstance(container, list):
-        if item in container:
+        if is_among(scope, item, container):
             return True
         if container:
             _refuse_lookalikes(item, container[0], Operands(written.left, f"{written.right}[0]"))

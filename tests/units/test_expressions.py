@@ -41,6 +41,7 @@ def evaluate(source, cls=ValueTemplate):
         ("{{ 'y' if 0 < input.keys < 2 and not input.none else 'n' }}", "y"),
         ("{{ [] | first | default(1) }}{{ [] | max | default(2) }}{{ input.nope | sum | default(3) }}", "123"),
         ("{{ ['10115', '01067'] | sort + ['b', '9', 'A'] | sort(true) }}", ["01067", "10115", "b", "A", "9"]),
+        ("{{ [10, 10.0, {'a': 1, 'b': [2]}, {'b': [2], 'a': 1}] | unique }}", [10, {"a": 1, "b": [2]}]),
         ("{{ input.none or 'else' }}", "else"),
         ("{{ {'k': input.text[1:] ~ 1} }}", {"k": "501"}),
         (
@@ -151,3 +152,35 @@ def test_a_key_named_like_a_method_is_data_or_is_missing(key):
     assert template.evaluate(Scope({"input": {key: 7}})) == 7
     with pytest.raises(ExpressionError, match=f"has no key '{key}'"):
         template.evaluate(Scope({"input": {"other": 7}}))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{{ input.new | select('in', input.old) | length }}",
+        "{{ input.new | reject('in', input.old) | length }}",
+        "{% for x in input.new if x in input.old and x in input.new %}{{ loop.length if loop.last }}{% endfor %}",
+    ],
+)
+def test_two_lists_are_matched_without_comparing_every_pair(source):
+    class Counted(str):
+        __hash__ = str.__hash__
+
+        def __eq__(self, other):
+            compared.append(other)
+            return str.__eq__(self, other)
+
+    compared = []
+    lists = {"new": [{"id": Counted(n)} for n in range(400)], "old": [{"id": Counted(n)} for n in range(200, 600)]}
+    assert Template(source).evaluate(Scope({"input": lists})) == "200"
+    assert len(compared) < 4000
+
+
+def test_a_list_that_is_searched_often_gives_the_same_answers():
+    known = [*range(50), "a", None, 2.5, [], [1, [2]], {"a": 1, "b": {}}]
+    wanted = [1.0, 50, "a", "b", None, 2.5, [], {}, [1, [2]], [[2], 1], {"b": {}, "a": 1.0}, [["a", 1], ["b", {}]]]
+    scope = Scope({"input": {"known": known, "wanted": wanted, "texts": ["a", "b", "7"]}})
+    found = ValueTemplate("{{ input.wanted | select('in', input.known) }}").evaluate(scope)
+    assert found == [each for each in wanted if each in known]
+    with pytest.raises(ExpressionError, match="compared with a number"):
+        ValueTemplate("{{ input.texts | select('in', input.known) }}").evaluate(scope)
