@@ -1,6 +1,8 @@
 """Turn the expressions in Jinja's syntax tree into closures. A construct with no method here is not in the language."""
 
 from collections.abc import Callable
+from functools import cache
+from inspect import signature
 from typing import Any
 
 from jinja2 import nodes
@@ -230,6 +232,7 @@ class Compiler:
         if name not in FILTERS:
             hint = keys_hint(name, sorted(FILTERS)).partition("Its keys")[0]
             raise ExpressionError(f"There is no filter {name!r}. {hint}".strip())
+        _check_arguments(node, FILTERS[name])
         return self._applied(node, lambda scope, value, args, kwargs: apply_filter(scope, name, value, args, kwargs))
 
     def _default(self, node: nodes.Filter) -> Evaluate:
@@ -251,6 +254,7 @@ class Compiler:
     def _test(self, node: nodes.Test) -> Evaluate:
         name = node.name
         if name in TESTS:
+            _check_arguments(node, TESTS[name])
             return self._applied(node, lambda scope, value, args, kwargs: TESTS[name](scope, value, *args, **kwargs))
         if name not in PRESENCE_TESTS:
             raise ExpressionError(f"There is no test {name!r}.")
@@ -282,6 +286,21 @@ class Compiler:
             return list(numbers)
 
         return count
+
+
+_signature = cache(signature)
+
+
+def _check_arguments(node: nodes.Filter | nodes.Test, function: Callable[..., Any]) -> None:
+    """Some of Jinja's arguments are not in this language, and a run would be late to say so."""
+    takes = _signature(function)
+    try:
+        takes.bind("scope", "value", *node.args, **{str(keyword.key): None for keyword in node.kwargs})
+    except TypeError:
+        names = ", ".join(name for name in list(takes.parameters)[2:] if name != "args")
+        raise ExpressionError(
+            f"These arguments do not fit. {node.name} takes{f': {names}' if names else ' no arguments'}."
+        ) from None
 
 
 def unsupported(node: nodes.Node) -> ExpressionError:

@@ -184,3 +184,18 @@ def test_a_list_that_is_searched_often_gives_the_same_answers():
     assert found == [each for each in wanted if each in known]
     with pytest.raises(ExpressionError, match="compared with a number"):
         ValueTemplate("{{ input.texts | select('in', input.known) }}").evaluate(scope)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("input.text | int(0)", "int takes no arguments"),
+        ("input | tojson(indent=2)", "tojson takes no arguments"),
+        ("input.items | map(attribute='a', default=0)", "map takes: name, attribute"),
+        ("input.text | replace('a')", "replace takes: old, new"),
+        ("input.keys is divisibleby", "divisibleby takes: divisor"),
+    ],
+)
+def test_arguments_that_a_filter_does_not_take_are_found_before_it_runs(source, cause):
+    with pytest.raises(ExpressionError, match=cause):
+        Condition(source)
