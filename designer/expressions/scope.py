@@ -24,7 +24,7 @@ class Scope:
 
     def __init__(self, names: dict[str, Any]) -> None:
         self.names = names
-        self.searched: dict[int, tuple[list[Any], set[Any] | None]] = {}  # see `is_among`
+        self.searched: dict[int, tuple[list[Any], int, set[Any] | None]] = {}  # see `is_among`
         self._spent = 0
         self._deadline = 0.0
 
