@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import nodes
 
 from designer.expressions.filters import FILTERS, PRESENCE_TESTS, TESTS, apply_filter
-from designer.expressions.ports import ports_named_in
+from designer.expressions.ports import Compared, ports_named_in
 from designer.expressions.scope import ExpressionError, Missing, Scope
 from designer.expressions.values import (
     Operands,
@@ -47,7 +47,7 @@ def written(node: nodes.Node) -> str:
 class Compiler:
     def __init__(self) -> None:
         self.references: set[str] = set()
-        self.ports: set[tuple[str, str]] = set()
+        self.ports: set[Compared] = set()
         self.roots: set[str] = set()
         self.variables: set[str] = set()  # those read by name
         self.reads_all_variables = False

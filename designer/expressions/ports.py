@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from jinja2 import nodes
 
-PORT_PATHS = (("port",), ("decision", "outcome"))  # under nodes.ID
+Compared = tuple[str, tuple[str, ...], str]  # a node's id, a path under nodes.ID, and the text
 
 
 def _path(node: nodes.Node) -> tuple[str, ...]:
@@ -27,10 +27,10 @@ def _sides(comparison: nodes.Compare) -> Iterator[tuple[nodes.Node, nodes.Node]]
             yield from ((left, item) for item in right.items)
 
 
-def ports_named_in(comparison: nodes.Compare) -> Iterator[tuple[str, str]]:
-    """Pairs of a node's id and a name."""
+def ports_named_in(comparison: nodes.Compare) -> Iterator[Compared]:
+    """All that may be ports. Only the node's kind knows which of its details give one."""
     for subject, name in _sides(comparison):
         if isinstance(name, nodes.Const) and isinstance(name.value, str):
             path = _path(subject)
-            if path[0] == "nodes" and path[2:] in PORT_PATHS:
-                yield path[1], name.value
+            if path[0] == "nodes" and len(path) > 2:
+                yield path[1], path[2:], name.value

@@ -49,6 +49,12 @@ class Ports:
     fixed: tuple[str, ...] = (DEFAULT_PORT,)
     setting: str | None = None
     key: str | None = None
+    detail: tuple[str, ...] = ()  # the keys that lead to a detail which repeats the port's name
+
+    @property
+    def paths(self) -> list[tuple[str, ...]]:
+        """Those under `nodes.ID` that give the port."""
+        return [path for path in (("port",), self.detail) if path]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,10 +92,22 @@ class NodeKind(Generic[SettingsT]):
         """Not when the designer has given its name to a port of their own."""
         return self.can_fail and ERROR_PORT not in self._own_ports(config)
 
+    def details_by(self, port: str, details: dict[str, Json]) -> dict[str, Json]:
+        """Details that no run made, such as a pin's, brought into line with the port."""
+        is_failure = self.can_fail and port == ERROR_PORT
+        return details if is_failure or not self.ports.detail else _with(details, self.ports.detail, port)
+
 
 async def pass_on(settings: Settings, ctx: "NodeContext") -> Send:
     """The `run` of a kind that does nothing to its input."""
     return Send(ctx.input)
+
+
+def _with(whole: Json, path: tuple[str, ...], value: Json) -> Json:
+    if not path:
+        return value
+    parts = whole if isinstance(whole, dict) else {}
+    return {**parts, path[0]: _with(parts.get(path[0]), path[1:], value)}
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -23,6 +23,7 @@ from designer import expressions
 from designer.common.jsontext import kind_of
 from designer.connections.kinds import CONFIGS
 from designer.connections.links import problem_with
+from designer.expressions.ports import Compared
 
 
 class Settings(BaseModel):
@@ -42,7 +43,7 @@ class Needs:
     """What a node's settings refer to. It is the validation context, so each type of setting adds its own."""
 
     nodes: set[str] = field(default_factory=set)
-    ports: set[tuple[str, str]] = field(default_factory=set)  # a node's id, and a name that its port is compared with
+    ports: set[Compared] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)  # that it changes
     workflows: set[UUID] = field(default_factory=set)
     checks: list[Check] = field(default_factory=list)

@@ -17,6 +17,7 @@ from designer.expressions import ExpressionError, Scope, ValueTemplate
 from designer.nodes.kind import DEFAULT_PORT, ERROR_PORT, ITEM_PORT
 from designer.nodes.kinds.start import StartSettings
 from designer.nodes.payload import Payload
+from designer.nodes.registry import node_kinds
 from designer.runs import events, values
 from designer.runs.models import Run
 from designer.workflows.document import Edge, Node, read_document
@@ -103,7 +104,8 @@ class Samples:
         if node is None:
             return None
         if node.pin is not None:
-            return Sample(node.pin.value, node.pin.port, node.pin.details)
+            kind, pin = node_kinds().get(node.kind), node.pin
+            return Sample(pin.value, pin.port, kind.details_by(pin.port, pin.details) if kind else pin.details)
         return self.recorded_output(id) or self._once(id, lambda: self._guess(node))
 
     def _once(self, key: str, guess: Callable[[], Sample | None]) -> Sample | None:

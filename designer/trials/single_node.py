@@ -32,7 +32,7 @@ def _document_for(samples: Samples, id: str, input: Json, variables: dict[str, J
     if samples.nodes[id].kind in (START, "join", "note"):
         raise Refusal(f"A {samples.nodes[id].kind} node does nothing by itself. Test the whole draft instead.")
     inside, analysis = _with_contents(samples, id), Analysis(samples.document)
-    compared = {pair for each in inside for pair in analysis.needs[each].ports}
+    compared = {pair for each in inside for pair in analysis.ports_compared_by(each)}
 
     def unused(wanted: str) -> str:
         return unused(f"{wanted}_") if wanted in samples.nodes else wanted

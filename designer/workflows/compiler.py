@@ -72,7 +72,9 @@ class _Compiler:
             needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
             surroundings=Surroundings(self._variables, tuple(self._callback_nodes.get(node.parent, ()))),
             max_supersteps=analysis.document.max_supersteps,
-            pinned=Send(pin.value, pin.port, {**pin.details, "pinned": True}) if pin else None,
+            pinned=Send(pin.value, pin.port, {**kind.details_by(pin.port, pin.details), "pinned": True})
+            if pin
+            else None,
         )
         if opens_body:
             kind, settings = replace(kind, run=_hand_out_item), Settings()

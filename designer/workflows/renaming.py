@@ -5,7 +5,6 @@ from itertools import count
 
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
-from designer.expressions.ports import PORT_PATHS
 from designer.expressions.rewriting import Path, rewriter
 from designer.nodes.reading import read_settings
 from designer.nodes.registry import node_kinds
@@ -79,7 +78,10 @@ def renamed(raw: Json, ids: Mapping[str, str], ports: Mapping[str, Mapping[str, 
     received, sent = _keys_from_joins(document, ids)
     keys: dict[Path, Mapping[str, str]] = {("nodes",): ids, ("run", "callbacks"): ids}
     keys |= {("nodes", id, "output"): {old: ids[old] for old in olds} for id, olds in sent.items() if olds}
-    values = {("nodes", id, *rest): new for id, new in ports.items() for rest in PORT_PATHS}
+    values: dict[Path, Mapping[str, str]] = {}
+    for node in document.nodes:
+        if node.id in ports and (kind := node_kinds().get(node.kind)):
+            values |= {("nodes", node.id, *path): ports[node.id] for path in kind.ports.paths}
 
     def with_ids(given: dict[str, Json], *names: str) -> dict[str, Json]:
         return given | {name: ids[given[name]] for name in names if given.get(name) in ids}

@@ -57,11 +57,21 @@ class Analysis:
 
     def ports_of(self, id: str) -> list[str] | None:
         """None for a node or a kind that does not exist."""
-        kind = node_kinds().get(self.by_id[id].kind) if id in self.by_id else None
+        kind = self._kind(id)
         return kind.port_names(self.by_id[id].config) if kind else None
 
+    def ports_compared_by(self, id: str) -> set[tuple[str, str]]:
+        """Pairs of another node's id and a name that this node compares its port with."""
+        compared = self.needs[id].ports
+        return {
+            (other, name) for other, path, name in compared if (kind := self._kind(other)) and path in kind.ports.paths
+        }
+
+    def _kind(self, id: str | None) -> NodeKind[Any] | None:
+        return node_kinds().get(self.by_id[id].kind) if id in self.by_id else None
+
     def _shape(self, id: str | None) -> str | None:
-        kind = node_kinds().get(self.by_id[id].kind) if id in self.by_id else None
+        kind = self._kind(id)
         return kind.shape if kind else None
 
     def _check_node(self, node: Node) -> Iterator[Problem]:
@@ -137,7 +147,7 @@ class Analysis:
 
     def _check_compared_ports(self) -> Iterator[Problem]:
         """Such a comparison never holds, so the run would take the wrong branch without a word."""
-        for id, needs in self.needs.items():
-            for other, port in sorted(needs.ports):
-                if (ports := self.ports_of(other)) is not None and port not in ports:
+        for id in self.needs:
+            for other, port in sorted(self.ports_compared_by(id)):
+                if port not in (self.ports_of(other) or ()):
                     yield Problem(f"It asks whether nodes.{other} took {port!r}, but that node has no such port.", id)

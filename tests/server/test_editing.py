@@ -4,7 +4,9 @@ import copy
 
 import pytest
 
+from designer.workflows.document import read_document
 from designer.workflows.renaming import renamed
+from designer.workflows.validation import Analysis
 from tests.support.documents import approval, document, node, setting, switch, through
 
 
@@ -149,7 +151,9 @@ def test_a_renamed_workflow_gives_the_same_result_through_a_join(single):
 def test_renaming_a_port_changes_only_what_it_is_compared_with():
     when = "nodes.check.port == '{0}' or '{0}' != nodes.check.decision.outcome or nodes.check.port in ['x', '{0}']"
     other = " or input.word == 'approve'"
-    before = through(switch(yes=when.format("approve") + other))
+    before = document(
+        "start > check:approve > step", step=switch(yes=when.format("approve") + other), check=node("review")
+    )
     after = renamed(before, {}, {"check": {"approve": "pay"}})
     assert after["nodes"][1]["config"]["cases"][0]["when"] == when.format("pay") + other
 
@@ -219,3 +223,19 @@ def test_a_call_must_fit_the_fields_of_the_workflow_that_it_runs(single):
     assert problems(single.designer, "start > call", call=node("subworkflow", workflow=called)) == [
         ("call", "input", "The field 'rows' is a list here, but the workflow that it runs declares it as a number.")
     ]
+
+
+def test_a_category_is_followed_and_checked_as_its_port_is():
+    def asking(kind, name):
+        step = switch(yes=f"nodes.sort.category == '{name}'")
+        return document("start > sort:bills > step", sort=kind, step=step)
+
+    def told(graph):
+        return [problem.message for problem in Analysis(read_document(graph)).problems if problem.node == "step"]
+
+    classify = node("classify", categories=[{"name": "bills"}, {"name": "other"}])
+    renames = {"sort": {"billing": "bills"}}
+    assert renamed(asking(classify, "billing"), {}, renames) == asking(classify, "bills")
+    assert "no such port" in told(asking(classify, "billing"))[0]
+    other = asking(switch(bills="true"), "billing")  # another kind may have a detail of that name
+    assert (renamed(other, {}, renames), told(other)) == (other, [])

@@ -91,3 +91,12 @@ def test_a_node_that_reads_one_with_no_data_says_which(single):
     step = setting(copy="{{ nodes.call.output }}")
     workflow = single.designer.create(document("start > call > step", call=node("http"), step=step))
     assert "nodes.call" in run_node(single.designer, workflow, "step", 400, input={})["detail"]
+
+
+def test_a_pinned_review_has_the_outcome_that_it_leaves_by(single):
+    for details in ({}, {"decision": {"outcome": "approve"}}):  # the editor keeps those of the latest run
+        check = {**node("review"), "pin": {"value": {}, "port": "reject", "details": details}}
+        done = node("output", value="{{ nodes.check.decision.outcome }}")
+        workflow = single.designer.create(document("start > check:reject > done", check=check, done=done))
+        assert single.designer.start(workflow, {}, test=True)["outputs"] == ["reject"]
+        assert preview(single.designer, workflow, "done", done["config"]["value"])["text"] == "reject"

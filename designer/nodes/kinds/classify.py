@@ -77,7 +77,7 @@ KIND = NodeKind(
     icon="tags",
     settings=ClassifySettings,
     run=run,
-    ports=Ports(fixed=(), setting="categories", key="name"),
+    ports=Ports(fixed=(), setting="categories", key="name", detail=("category",)),
     can_fail=True,
     summary=("text",),
     initial={"categories": [{"name": "urgent"}, {"name": "other"}]},

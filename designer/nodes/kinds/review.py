@@ -173,6 +173,6 @@ KIND = NodeKind(
     settings=ReviewSettings,
     run=run,
     resume=resume,
-    ports=Ports(fixed=(TIMEOUT,), setting="outcomes", key="name"),
+    ports=Ports(fixed=(TIMEOUT,), setting="outcomes", key="name", detail=("decision", "outcome")),
     summary=("title",),
 )
