@@ -1,15 +1,19 @@
 """Rename nodes and ports, along with the edges and expressions that use them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from itertools import count
 
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
-from designer.expressions.rewriting import Path, rewriter
+from designer.expressions.rewriting import Path, Renames, rewriter
+from designer.nodes.kind import ERROR_PORT
 from designer.nodes.reading import read_settings
 from designer.nodes.registry import node_kinds
-from designer.workflows.document import Document, Edge, Node, read_document
+from designer.workflows.document import Document, Node, read_document
 from designer.workflows.field_types import keeps_fields
+
+_MOST_FURTHER_JOINS = 2  # each nests the keys one deeper, and a loop would do so without end
 
 
 def _with_strings(value: Json, change: Callable[[int, str], str]) -> Json:
@@ -45,29 +49,50 @@ def _rewritten(node: Node, rewrite: Callable[[str, bool], str]) -> Json:
     )
 
 
-def _keys_from_joins(document: Document, ids: Mapping[str, str]) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """A join keys its output by node id. For each node: the renamed ids among the keys it receives, and sends."""
+# By node: the paths to objects in a message, each with the new names of its keys.
+Keys = defaultdict[str, dict[Path, dict[str, str]]]
+
+
+def _keys_from_joins(document: Document, ids: Mapping[str, str]) -> tuple[Keys, Keys]:
+    """A join keys its output by node id. The renamed ids among the keys that nodes receive, and that they send."""
     nodes = {node.id: node for node in document.nodes}
-    leaving: dict[str, list[Edge]] = {id: [] for id in nodes}
+    targets: dict[str, list[Node]] = {id: [] for id in nodes}
     for edge in document.edges:
         if edge.source in nodes and edge.target in nodes:
-            leaving[edge.source].append(edge)
-    received: dict[str, set[str]] = {id: set() for id in nodes}
-    sent: dict[str, set[str]] = {id: set() for id in nodes}
-    for old in ids:
-        pending = [edge.target for edge in leaving.get(old, ()) if nodes[edge.target].kind == "join"]
-        for join in pending:
-            received[join].add(old)
+            targets[edge.source].append(nodes[edge.target])
+    received: Keys = defaultdict(dict)
+    sent: Keys = defaultdict(dict)
+    for old, new in ids.items():
+        pending: list[tuple[Node, Path]] = [(node, ()) for node in targets.get(old, ()) if node.kind == "join"]
         while pending:
-            node = nodes[pending.pop()]
-            if old in sent[node.id] or not (node.kind == "join" or keeps_fields(node.kind, node.config, "")):
+            node, path = pending.pop()
+            received[node.id].setdefault(path, {})[old] = new
+            passes_on = node.kind == "join" or keeps_fields(node.kind, node.config, "")
+            if not passes_on or old in sent[node.id].get(path, ()):
                 continue
-            sent[node.id].add(old)
-            for edge in leaving[node.id]:
-                if nodes[edge.target].kind != "join":
-                    received[edge.target].add(old)
-                    pending.append(edge.target)
+            sent[node.id].setdefault(path, {})[old] = new
+            for target in targets[node.id]:
+                if target.kind != "join":
+                    pending.append((target, path))
+                elif len(path) < _MOST_FURTHER_JOINS:
+                    pending.append((target, (node.id, *path)))
     return received, sent
+
+
+def _with_keys(value: Json, keys: Renames, path: Path = ()) -> Json:
+    if not isinstance(value, dict):
+        return value
+    return {keys.get(path, {}).get(key, key): _with_keys(part, keys, (*path, key)) for key, part in value.items()}
+
+
+def _fields_named(node: Node, keys: Mapping[str, str]) -> dict[str, Json]:
+    """A review names fields of its input without expressions."""
+    lists = {name: node.config.get(name) for name in ("show", "editable") if node.kind == "review"}
+    return {
+        name: [keys.get(field, field) if isinstance(field, str) else field for field in fields]
+        for name, fields in lists.items()
+        if isinstance(fields, list)
+    }
 
 
 def renamed(raw: Json, ids: Mapping[str, str], ports: Mapping[str, Mapping[str, str]]) -> Json:
@@ -77,8 +102,9 @@ def renamed(raw: Json, ids: Mapping[str, str], ports: Mapping[str, Mapping[str, 
         raise Refusal(f"Another node has the id {taken[0]!r}.")
     received, sent = _keys_from_joins(document, ids)
     keys: dict[Path, Mapping[str, str]] = {("nodes",): ids, ("run", "callbacks"): ids}
-    keys |= {("nodes", id, "output"): {old: ids[old] for old in olds} for id, olds in sent.items() if olds}
-    values: dict[Path, Mapping[str, str]] = {}
+    keys |= {("nodes", id, "output", *path): new for id, paths in sent.items() for path, new in paths.items()}
+    failing = {e.source: ids[e.source] for e in document.edges if e.port == ERROR_PORT and e.source in ids}
+    values: dict[Path, Mapping[str, str]] = {("input", "error", "node"): failing}
     for node in document.nodes:
         if node.id in ports and (kind := node_kinds().get(node.kind)):
             values |= {("nodes", node.id, *path): ports[node.id] for path in kind.ports.paths}
@@ -88,8 +114,12 @@ def renamed(raw: Json, ids: Mapping[str, str], ports: Mapping[str, Mapping[str, 
 
     result = {**raw, "nodes": [], "edges": [with_ids(edge, "from", "to") for edge in raw.get("edges", [])]}
     for node, given in zip(document.nodes, raw["nodes"], strict=True):
-        rewrite = rewriter(keys | {("input",): {old: ids[old] for old in received[node.id]}}, values)
-        config = {"config": _rewritten(node, rewrite)} if node.config else {}
-        result["nodes"].append(with_ids(given, "id", "parent") | config)
+        rewrite = rewriter(keys | {("input", *path): new for path, new in received[node.id].items()}, values)
+        changed = with_ids(given, "id", "parent")
+        if node.config:
+            changed["config"] = _rewritten(node, rewrite) | _fields_named(node, received[node.id].get((), {}))
+        if node.pin is not None:
+            changed["pin"] = given["pin"] | {"value": _with_keys(node.pin.value, sent[node.id])}
+        result["nodes"].append(changed)
     read_document(result)
     return result

@@ -239,3 +239,24 @@ def test_a_category_is_followed_and_checked_as_its_port_is():
     assert "no such port" in told(asking(classify, "billing"))[0]
     other = asking(switch(bills="true"), "billing")  # another kind may have a detail of that name
     assert (renamed(other, {}, renames), told(other)) == (other, [])
+
+
+def test_a_renamed_id_is_followed_wherever_it_has_become_data():
+    def graph(id):
+        return document(
+            f"start > {id} > meet > check:approve > again > done; start > b > meet; b > again; {id}:error > why",
+            **{id: setting()},
+            b=setting(),
+            meet=node("join"),
+            check={**node("review", show=[id, "b"], editable=[id]), "pin": {"value": {id: 1}, "port": "approve"}},
+            again={**node("join"), "pin": {"value": {"check": {id: 1}, "b": {"a": 2}}}},
+            done=node("output", value=f"{{{{ [input.check.{id}, nodes.again.output.check.{id}, input.b.a] }}}}"),
+            why=switch(own=f"input.error.node == '{id}' and input.error.message != 'a'"),
+        )
+
+    assert renamed(graph("a"), {"a": "price"}, {}) == graph("price")
+
+
+def test_renaming_ends_where_joins_are_in_a_loop():
+    graph = document("start > a > meet > more:yes > meet", a=setting(), meet=node("join"), more=switch(yes="input.a"))
+    assert renamed(graph, {"a": "b"}, {})["nodes"][3]["config"]["cases"][0]["when"] == "input.b"
