@@ -16,6 +16,7 @@ from designer.trials.samples import Samples
 MODES = {"text": Template, "value": ValueTemplate, "condition": Condition}
 _MAX_PREVIEW = 400
 _NODES_WITH_DATA = 30
+_UNTESTED = "Test the draft to see a result here."
 
 
 def _compiled(kind_name: str, setting: str, mode: str, source: str) -> Expression:
@@ -42,12 +43,14 @@ def preview(samples: Samples, node: str, setting: str, mode: str, source: str) -
     if "vars" in expression.roots:
         return {"unknown": "Variables have values only during a run."}
     if None in read:
-        return {"unknown": "Test the draft to see a result here."}
+        return {"unknown": _UNTESTED}
     is_example = any(sample.is_example for sample in read if sample)
     try:
         value = expression.evaluate(samples.scope(node, given and given.value, expression.references))
         text = storable_text(value if isinstance(value, str) else jsontext.dump(value), _MAX_PREVIEW)
     except (ExpressionError, Unwritable) as error:
+        if any(sample.is_partial for sample in read if sample):
+            return {"unknown": _UNTESTED}
         return {"error": str(error), "is_example": is_example}
     return {"text": text, "type": kind_of(value), "is_example": is_example}
 

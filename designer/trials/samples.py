@@ -37,6 +37,7 @@ class Sample(NamedTuple):
     port: str = DEFAULT_PORT
     details: dict[str, Json] = {}
     is_example: bool = False  # made up from declared fields
+    is_partial: bool = False  # worked out without something that only a run gives, such as a reviewer's answers
 
     def as_visit(self) -> dict[str, Json]:
         return {**self.details, "output": self.value, "port": self.port}
@@ -123,11 +124,17 @@ class Samples:
         if node.kind not in ("join", "set") and not keeps_fields(node.kind, node.config, DEFAULT_PORT):
             return None
         given = self.input(node.id)
-        if given is None or node.kind != "set" or not isinstance(fields := node.config.get("fields", {}), dict):
-            return given and Sample(given.value, is_example=given.is_example)
+        if given is None:
+            return None
+        kind = node_kinds()[node.kind]
+        port, is_partial = kind.port_names(node.config)[0], given.is_partial or node.kind == "review"
+        sent = Sample(given.value, port, kind.details_by(port, {}), given.is_example, is_partial)
+        if node.kind != "set" or not isinstance(fields := node.config.get("fields", {}), dict):
+            return sent
         keeps = isinstance(given.value, dict) and keeps_fields(node.kind, node.config, DEFAULT_PORT)
         added = {name: self._evaluated(node.id, source, given) for name, source in fields.items()}
-        return Sample({**given.value, **added} if keeps else added, is_example=given.is_example)
+        is_partial |= any(value is None for value in added.values())
+        return sent._replace(value={**given.value, **added} if keeps else added, is_partial=is_partial)
 
     def _evaluated(self, reader: str, source: Json, given: Sample) -> Json:
         with suppress(ExpressionError, Unwritable):
@@ -141,7 +148,9 @@ class Samples:
         if self.nodes[id].kind == "join":
             parts = {edge.source: part for edge in self._entering[id] if (part := self.output(edge.source))}
             joined = {source: part.value for source, part in parts.items()}
-            return Sample(joined, is_example=any(part.is_example for part in parts.values())) if parts else None
+            is_example = any(part.is_example for part in parts.values())
+            is_partial = any(e.source not in parts or parts[e.source].is_partial for e in self._entering[id])
+            return Sample(joined, is_example=is_example, is_partial=is_partial) if parts else None
         arriving = [sample for edge in self._entering[id] if (sample := self._along(edge))]
         real = [sample for sample in arriving if not sample.is_example]
         return real[0] if real else self._recorded("executor_invoked", id) or next(iter(arriving), None)

@@ -1,6 +1,6 @@
 """Sample data, previews, pins and runs of one node."""
 
-from tests.support.documents import document, node, setting, through
+from tests.support.documents import document, node, setting, switch, through
 
 START = node("start", fields=[{"name": "price", "type": "number"}, {"name": "ref"}])
 
@@ -100,3 +100,23 @@ def test_a_pinned_review_has_the_outcome_that_it_leaves_by(single):
         workflow = single.designer.create(document("start > check:reject > done", check=check, done=done))
         assert single.designer.start(workflow, {}, test=True)["outputs"] == ["reject"]
         assert preview(single.designer, workflow, "done", done["config"]["value"])["text"] == "reject"
+
+
+def test_a_preview_blames_no_expression_for_what_only_a_run_can_give(single):
+    graph = document(
+        "start > size:large > check:approve > done; size:default > step > after",
+        start=START,
+        size=switch(large="input.price > 100"),
+        check=node("review", fields=[{"name": "reason"}]),
+        step=setting(tax="{{ vars.rate * input.price }}"),
+        after=node("output"),
+    )
+    workflow = single.designer.create(graph)
+
+    def shown(id, source):
+        return preview(single.designer, workflow, id, f"{{{{ {source} }}}}")
+
+    assert shown("done", "nodes.size.port ~ ' ' ~ nodes.check.decision.outcome")["text"] == "large approve"
+    for id, source in [("done", "input.reason"), ("done", "nodes.check.decision.by"), ("after", "input.tax + 1")]:
+        assert shown(id, source) == {"unknown": "Test the draft to see a result here."}
+    assert "Did you mean 'price'" in shown("step", "input.prize")["error"]
