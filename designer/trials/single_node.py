@@ -13,6 +13,8 @@ from designer.trials.samples import Sample, Samples
 from designer.workflows import drafts
 from designer.workflows.validation import START, Analysis
 
+_NEVER = "never"  # a port that no stand-in leaves by
+
 
 def _with_contents(samples: Samples, id: str) -> set[str]:
     inside = {id}
@@ -48,8 +50,11 @@ def _document_for(samples: Samples, id: str, input: Json, variables: dict[str, J
             raise Refusal(f"It reads nodes.{other}, which has given nothing yet. Test the draft, or pin that node.")
         ports = [port for port in analysis.ports_of(other) or () if (other, port) in compared]
         chain.append(_stand_in(other, sample, ports))
-    if len(chain) > 1:
-        chain.append(_stand_in(unused("sample"), Sample(input)))
+    drawn = inside | {each["id"] for each in chain}
+    reads_callbacks = "callbacks" in str(samples.nodes[id].config)
+    callbacks = [each for each in samples.run_facts["callbacks"] if reads_callbacks and each not in drawn]
+    if len(chain) > 1 or callbacks:
+        chain.append(_stand_in(unused("sample"), Sample(input), [_NEVER]))
     own = [node.model_dump(exclude={"position"}) for node in samples.document.nodes if node.id in inside - {id}]
     chain.append(samples.nodes[id].model_dump(exclude={"position", "parent", "pin"}))
     edges = [
@@ -58,6 +63,13 @@ def _document_for(samples: Samples, id: str, input: Json, variables: dict[str, J
     edges += [
         edge.as_json() for edge in samples.document.edges if edge.source in inside and edge.target in inside - {id}
     ]
+    # A callback has an address only if it is drawn, and a node may read its own last visit only if it is in a loop.
+    own += [{"id": each, "kind": "callback"} for each in callbacks]
+    edges += [{"from": unused("sample"), "port": _NEVER, "to": each} for each in callbacks]
+    onward = [edge.port for edge in samples.document.edges if edge.source == id and edge.target not in inside - {id}]
+    if id in analysis.needs[id].nodes and onward:
+        own.append(_stand_in(end := unused("end"), Sample(None), [_NEVER]))
+        edges += [{"from": id, "port": onward[0], "to": end}, {"from": end, "port": _NEVER, "to": id}]
     return {**samples.workflow.document, "nodes": [*chain, *own], "edges": edges}
 
 

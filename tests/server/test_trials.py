@@ -120,3 +120,12 @@ def test_a_preview_blames_no_expression_for_what_only_a_run_can_give(single):
     for id, source in [("done", "input.reason"), ("done", "nodes.check.decision.by"), ("after", "input.tax + 1")]:
         assert shown(id, source) == {"unknown": "Test the draft to see a result here."}
     assert "Did you mean 'price'" in shown("step", "input.prize")["error"]
+
+
+def test_a_node_runs_alone_that_reads_its_own_last_visit_or_a_callback_address(single):
+    step = setting(lap="{{ nodes.step.output.lap | default(0) + 1 }}", address="{{ run.callbacks.reply }}")
+    workflow = single.designer.create(document("start > step > reply > step", step=step, reply=node("callback")))
+    run = run_node(single.designer, workflow, "step", input={})
+    assert run["status"] == "succeeded"
+    (sent,) = [e["data"] for e in single.designer.events(run, "executor_completed") if e["node"] == "step"]
+    assert (sent["lap"], sent["address"].startswith("http")) == (1, True)
