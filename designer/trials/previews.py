@@ -1,5 +1,6 @@
 """What an expression would give, worked out by the interpreter that runs use."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,7 +14,20 @@ from designer.expressions.filters import FILTERS
 from designer.nodes.registry import node_kinds
 from designer.trials.samples import Samples
 
-MODES = {"text": Template, "value": ValueTemplate, "condition": Condition}
+
+def _from_json(source: str) -> Expression:
+    try:
+        return ValueTemplate(jsontext.parse_untrusted(source))
+    except ValueError as error:
+        raise ExpressionError(str(error)) from None
+
+
+MODES: dict[str, Callable[[str], Expression]] = {
+    "text": Template,
+    "value": ValueTemplate,
+    "json": _from_json,
+    "condition": Condition,
+}
 _MAX_PREVIEW = 400
 _NODES_WITH_DATA = 30
 _UNTESTED = "Test the draft to see a result here."

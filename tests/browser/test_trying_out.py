@@ -106,3 +106,11 @@ def test_a_workflow_is_picked_and_code_is_typed(visit, single):
         {"workflow": called, "retries": 2},
         {"code": "if input:\n    1"},
     )
+
+
+def test_a_value_written_as_json_is_previewed_as_it_will_be_sent(visit, single):
+    pinned = {**documents.setting(), "pin": {"value": {"net price": 2.5, "tags": ["a"]}}}
+    done = documents.node("output", value={"price": '{{ input["net price"] }}', "tags": "{{ input.tags }}"})
+    page, _ = open_editor(visit, single, documents.document("start > step > done", step=pinned, done=done))
+    node(page, "done").click()
+    expect(page.get_by_label("Preview")).to_have_text('{"price":2.5,"tags":["a"]}')

@@ -1997,10 +1997,11 @@ export interface components {
             /**
              * @description * `text` - text
              *     * `value` - value
+             *     * `json` - json
              *     * `condition` - condition
              * @enum {string}
              */
-            mode: "text" | "value" | "condition";
+            mode: "text" | "value" | "json" | "condition";
             /**
              * @description A dotted path into the node's config.
              * @default

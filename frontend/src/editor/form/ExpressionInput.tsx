@@ -49,23 +49,24 @@ function Preview({
   path,
   isQuiet,
   source,
-  ...asked
+  mode,
+  setting,
 }: Schemas["ExpressionRequest"] & { path: string; isQuiet?: boolean }) {
   const { dataKey } = use(ConfigContext);
-  const [settled, setSettled] = useState(source);
+  const [settled, setSettled] = useState({ source, mode }); // together, since what is typed may change the mode
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(source), QUIET_MS);
+    const timer = setTimeout(() => setSettled({ source, mode }), QUIET_MS);
     return () => clearTimeout(timer);
-  }, [source]);
+  }, [source, mode]);
   const { data } = useQuery({
-    queryKey: ["previews", path, asked, settled, dataKey],
-    queryFn: () => api.post<Schemas["Preview"]>(`${path}preview/`, { ...asked, source: settled }),
+    queryKey: ["previews", path, setting, settled, dataKey],
+    queryFn: () => api.post<Schemas["Preview"]>(`${path}preview/`, { setting, ...settled }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
   if (isQuiet) return null; // the field's own problem is shown instead
   const { text, type, error, unknown, is_example: isExample } = data ?? {};
-  const result = type === "text" && asked.mode !== "text" ? `"${text}"` : text;
+  const result = type === "text" && mode !== "text" ? `"${text}"` : text;
   return (
     <output className="expression-preview" aria-label="Preview" aria-live="off">
       <CornerDownRight />

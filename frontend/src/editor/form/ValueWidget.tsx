@@ -35,7 +35,7 @@ export function ValueInput({ control, placeholder, typed, onChange }: ValueInput
       <ExpressionInput
         control={control}
         language="expression"
-        mode="value"
+        mode={typeOf(typed) === "json" ? "json" : "value"}
         hint={placeholder}
         value={typed.text}
         onChange={(text) => onChange({ ...typed, text })}
