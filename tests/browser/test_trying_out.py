@@ -114,3 +114,15 @@ def test_a_value_written_as_json_is_previewed_as_it_will_be_sent(visit, single):
     page, _ = open_editor(visit, single, documents.document("start > step > done", step=pinned, done=done))
     node(page, "done").click()
     expect(page.get_by_label("Preview")).to_have_text('{"price":2.5,"tags":["a"]}')
+
+
+def test_a_test_says_where_a_node_inside_a_for_each_ran(visit, single):
+    each, end = documents.node("for_each", items=[1, 2]), {**documents.node("output"), "parent": "each"}
+    page, _ = open_editor(visit, single, documents.document("start > each:item > end", each=each, end=end))
+    button(page, "Run").click()
+    button(page, "Test draft").click()
+    expect_run(page, "Succeeded")
+    node(page, "end").click()
+    expect(page.get_by_text("This node runs once for each item")).to_be_visible()
+    button(page, "Show the items").click()
+    expect(page.get_by_role("link", name="Item 2 of 2")).to_be_visible()

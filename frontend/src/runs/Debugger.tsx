@@ -6,12 +6,13 @@ import type { Kinds } from "../api/queries";
 import type { Schemas, WorkflowDocument } from "../api/types";
 import { Canvas } from "../canvas/Canvas";
 import { nodeTitle } from "../graph/nodes";
-import { Button, Notice } from "../ui";
+import { Notice } from "../ui";
 import { titleIn, type Titles } from "./describe";
 import { heldJoins } from "./joins";
 import { runMarks } from "./marks";
 import { NodeVisits } from "./NodeVisits";
 import { Pending } from "./Pending";
+import { PerItemNotice } from "./PerItemNotice";
 import { detail, hasStopped, rewind, visitKey, visitsOf, type Progress, type Visit } from "./progress";
 import { RunOverview } from "./RunOverview";
 import { Timeline } from "./Timeline";
@@ -94,9 +95,7 @@ export function Debugger({ run, kinds, document, progress }: DebuggerProps) {
         onClose={() => select(undefined)}
       >
         {container && container !== run.scope ? (
-          <Notice actions={<Button onClick={() => select(container)}>Show the items</Button>}>
-            This node runs once for each item, in that item’s own run.
-          </Notice>
+          <PerItemNotice onShowItems={() => select(container)} />
         ) : run.scope && !container && id !== run.scope ? (
           <Notice>This node belongs to the parent run.</Notice>
         ) : (

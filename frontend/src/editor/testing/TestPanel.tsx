@@ -10,6 +10,7 @@ import type { Summary } from "../../inbox/words";
 import { titleIn } from "../../runs/describe";
 import { runMarks } from "../../runs/marks";
 import { NodeVisits } from "../../runs/NodeVisits";
+import { PerItemNotice } from "../../runs/PerItemNotice";
 import { visitsOf } from "../../runs/progress";
 import { RunOverview } from "../../runs/RunOverview";
 import { useProgress } from "../../runs/useProgress";
@@ -50,6 +51,8 @@ function Test({ runId, visits }: { runId: string; visits: ReturnType<typeof visi
     enabled: Boolean(run.data),
   });
   const review = reviews.data?.results.findLast(({ is_test }) => is_test);
+  const own = visits.filter(({ node }) => node === selected?.id);
+  const container = own.length ? undefined : selected?.parent; // a node that is run alone has visits of its own
   return (
     <Loaded query={run}>
       {(outline) => (
@@ -75,9 +78,11 @@ function Test({ runId, visits }: { runId: string; visits: ReturnType<typeof visi
               key={selected.id}
               runId={runId}
               title={titleIn(titles, selected.id)}
-              visits={visits.filter(({ node }) => node === selected.id)}
+              visits={own}
               onClose={() => select()}
-            />
+            >
+              {container && <PerItemNotice onShowItems={() => select(container)} />}
+            </NodeVisits>
           ) : (
             <RunOverview run={outline} visits={visits} titles={titles} onSelect={(id) => select(id)} />
           )}
