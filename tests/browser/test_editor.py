@@ -130,6 +130,20 @@ def test_expressions_follow_a_port_that_was_renamed_while_the_server_was_away(vi
     assert stored()["document"]["nodes"][2]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
 
 
+def test_a_port_whose_name_is_cleared_for_a_while_is_saved_and_followed(visit, single):
+    document = documents.approval()
+    document["nodes"][2]["config"]["value"] = "{{ nodes.check.port == 'approve' }}"
+    page, stored = open_editor(visit, single, document)
+    node(page, "check").click()
+    for name in ("", "pay"):
+        page.get_by_label("Outcomes 1").fill(name)
+        page.get_by_label("Node name").click()
+    page.get_by_label("Node name").fill("Later work")
+    nodes, edges = saved(page, stored)
+    assert (nodes["check"]["name"], "check:pay>done" in edges) == ("Later work", True)
+    assert nodes["done"]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
+
+
 def test_the_list_of_problems_jumps_to_a_node(visit, single):
     start = documents.node("start", fields=[{"name": "code"}])
     document = documents.document("start > size", start=start, size=documents.switch(big="input.code > 1"))
