@@ -40,6 +40,7 @@ def test_a_value_that_would_change_the_request_is_refused(single, remote, input,
     [
         (reply(b"caf\xe9", Content_Type="text/plain; charset=latin-1"), "café"),
         (reply(b'\xef\xbb\xbf{"n": 9007199254740993}', Content_Type="application/vnd.api+json"), {"n": 2**53 + 1}),
+        (reply(b"\xef\xbb\xbfid,name", Content_Type="text/csv"), "id,name"),
         (reply(b"", 204), None),
     ],
 )

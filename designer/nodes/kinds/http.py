@@ -92,7 +92,9 @@ def _body_of(reply: Reply) -> Json:
     media_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     is_json = media_type.endswith(("/json", "+json"))
     try:
-        return jsontext.parse_untrusted(reply.body) if is_json else reply.body.decode(reply.charset)
+        if is_json:
+            return jsontext.parse_untrusted(reply.body)
+        return reply.body.decode(reply.charset).removeprefix("\ufeff")  # a byte-order mark, as in Excel's CSV
     except (ValueError, LookupError) as error:
         raise NodeError(
             f"The response ({media_type}) is not valid {'JSON' if is_json else 'text'}: {error}."
