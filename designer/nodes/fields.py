@@ -73,7 +73,7 @@ class DeclaredField(Settings):
 
 def _mismatch(expected: str, value: Json) -> ValueError:
     given = repr(jsontext.storable_text(value, 40)) if isinstance(value, str) else kind_of(value)
-    return ValueError(f"This must be {expected}, not {given}.")
+    return ValueError(f"This must be {expected}, not {value if type(value) is float else given}.")
 
 
 def convert_fields(fields: list[DeclaredField], given: Json) -> Json:

@@ -59,3 +59,8 @@ def test_a_choice_is_given_back_as_it_was_declared():
 def test_a_choice_field_needs_distinct_choices(choices, cause):
     with pytest.raises(ValueError, match=cause):
         DeclaredField(name="x", type="choice", choices=choices)
+
+
+def test_a_fraction_is_shown_when_a_whole_number_is_wanted():
+    with pytest.raises(ValueError, match=r"a whole number, not 1\.5"):
+        DeclaredField(name="count", type="integer").convert(1.5)
