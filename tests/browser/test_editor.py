@@ -144,6 +144,23 @@ def test_a_port_whose_name_is_cleared_for_a_while_is_saved_and_followed(visit, s
     assert nodes["done"]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
 
 
+def test_a_duration_in_tenths_of_an_hour_is_whole_seconds(visit, single):
+    page, stored = open_editor(visit, single, documents.through(documents.node("delay", seconds=3600)))
+    node(page, "step").click()
+    page.get_by_label("Wait for").fill("1.1")
+    assert saved(page, stored)[0]["step"]["config"] == {"seconds": 3960}
+
+
+def test_shortcuts_work_on_a_keyboard_with_no_latin_letters(visit, single):
+    page, stored = open_editor(visit, single, documents.through(documents.setting()))
+    node(page, "step").click()
+    page.keyboard.press("Delete")
+    assert "step" not in saved(page, stored)[0]
+    control_z = {"type": "keyDown", "modifiers": 2, "key": "я", "code": "KeyZ"}
+    page.context.new_cdp_session(page).send("Input.dispatchKeyEvent", control_z)
+    assert "step" in saved(page, stored)[0]
+
+
 def test_the_list_of_problems_jumps_to_a_node(visit, single):
     start = documents.node("start", fields=[{"name": "code"}])
     document = documents.document("start > size", start=start, size=documents.switch(big="input.code > 1"))

@@ -40,7 +40,9 @@ const FOR_ANYONE: Shortcut[] = [
   { keys: ["?"], does: "Show this sheet", run: (c) => c.open({ dialog: "shortcuts" }) },
 ];
 
-function keysOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent) {
+function keysOf({ key: typed, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent) {
+  // On a Russian or Greek keyboard, say, a letter counts as the Latin one on the same key.
+  const key = /^(?!\p{Script=Latin})[\p{L}\p{M}]$/u.test(typed) ? code.replace(/^Key/, "") : typed;
   const isLetter = /^[a-z]$/i.test(key); // a symbol may need Shift just to be typed
   return [
     (ctrlKey || metaKey) && "Ctrl",

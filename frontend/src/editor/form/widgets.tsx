@@ -131,7 +131,8 @@ export function DurationWidget({ control, value, onChange }: WidgetProps) {
   const [{ text, unit }, hold] = useTyping(value, showDuration);
   function change(next: { text: string; unit: number }) {
     const amount = numberOrText(next.text);
-    const seconds = typeof amount === "number" ? amount * next.unit : amount;
+    // Rounded, or 1.1 hours would be 3960.0000000000005 seconds.
+    const seconds = typeof amount === "number" ? Number((amount * next.unit).toPrecision(15)) : amount;
     hold(next, seconds);
     onChange(seconds);
   }
