@@ -1,12 +1,14 @@
 """Turn the expressions in Jinja's syntax tree into closures. A construct with no method here is not in the language."""
 
 from collections.abc import Callable
+from functools import cache
+from inspect import signature
 from typing import Any
 
 from jinja2 import nodes
 
 from designer.expressions.filters import FILTERS, PRESENCE_TESTS, TESTS, apply_filter
-from designer.expressions.ports import ports_named_in
+from designer.expressions.ports import Compared, ports_named_in
 from designer.expressions.scope import ExpressionError, Missing, Scope
 from designer.expressions.values import (
     Operands,
@@ -45,7 +47,7 @@ def written(node: nodes.Node) -> str:
 class Compiler:
     def __init__(self) -> None:
         self.references: set[str] = set()
-        self.ports: set[tuple[str, str]] = set()
+        self.ports: set[Compared] = set()
         self.roots: set[str] = set()
         self.variables: set[str] = set()  # those read by name
         self.reads_all_variables = False
@@ -190,7 +192,7 @@ class Compiler:
             for name, evaluate, labels in links:
                 right = evaluate(scope)
                 scope.tick()
-                if not compare(name, left, right, labels):
+                if not compare(scope, name, left, right, labels):
                     return False
                 left = right
             return True
@@ -214,7 +216,8 @@ class Compiler:
             try:
                 return apply(scope, value, args, kwargs)
             except Missing as error:
-                raise Missing(f"{label}: {error}") from None
+                # If one item lacks a key, a `default` further on must not stand in for all the others.
+                raise (ExpressionError if value else Missing)(f"{label}: {error}") from None
             except TypeError:
                 raise ExpressionError(f"{label}: its arguments or its items are of the wrong kind.") from None
             except (ValueError, ArithmeticError) as error:
@@ -229,6 +232,7 @@ class Compiler:
         if name not in FILTERS:
             hint = keys_hint(name, sorted(FILTERS)).partition("Its keys")[0]
             raise ExpressionError(f"There is no filter {name!r}. {hint}".strip())
+        _check_arguments(node, FILTERS[name])
         return self._applied(node, lambda scope, value, args, kwargs: apply_filter(scope, name, value, args, kwargs))
 
     def _default(self, node: nodes.Filter) -> Evaluate:
@@ -250,7 +254,8 @@ class Compiler:
     def _test(self, node: nodes.Test) -> Evaluate:
         name = node.name
         if name in TESTS:
-            return self._applied(node, lambda scope, value, args, kwargs: TESTS[name](value, *args, **kwargs))
+            _check_arguments(node, TESTS[name])
+            return self._applied(node, lambda scope, value, args, kwargs: TESTS[name](scope, value, *args, **kwargs))
         if name not in PRESENCE_TESTS:
             raise ExpressionError(f"There is no test {name!r}.")
         subject = self.expression(node.node)
@@ -281,6 +286,21 @@ class Compiler:
             return list(numbers)
 
         return count
+
+
+_signature = cache(signature)
+
+
+def _check_arguments(node: nodes.Filter | nodes.Test, function: Callable[..., Any]) -> None:
+    """Some of Jinja's arguments are not in this language, and a run would be late to say so."""
+    takes = _signature(function)
+    try:
+        takes.bind("scope", "value", *node.args, **{str(keyword.key): None for keyword in node.kwargs})
+    except TypeError:
+        names = ", ".join(name for name in list(takes.parameters)[2:] if name != "args")
+        raise ExpressionError(
+            f"These arguments do not fit. {node.name} takes{f': {names}' if names else ' no arguments'}."
+        ) from None
 
 
 def unsupported(node: nodes.Node) -> ExpressionError:

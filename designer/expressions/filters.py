@@ -1,13 +1,15 @@
 """Every filter and test that an expression may use. Each takes the scope first, to pay for what it makes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
 from jinja2.filters import do_title
 
 from designer.common import jsontext
+from designer.expressions.membership import hashable
 from designer.expressions.scope import MAX_ITEMS, ExpressionError, Missing, Scope
 from designer.expressions.values import (
     Operands,
@@ -16,12 +18,14 @@ from designer.expressions.values import (
     compare,
     described,
     is_number,
+    is_numeric_text,
     look_up,
     require_number,
 )
 
 _ROUNDING = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}
 _EXACT = Context(prec=400)
+_TRUSTED = Context(prec=15)  # the digits of a float beyond these are noise from calculating in binary
 
 
 def _expect(kind: Any, word: str, value: Any) -> Any:
@@ -74,7 +78,9 @@ def _round(scope: Scope, value: Any, precision: int = 0, method: str = "common")
     if type(precision) is not int or abs(precision) > 20 or method not in _ROUNDING:
         raise ExpressionError("round takes up to 20 places and the method common, ceil or floor.")
     exact = Decimal(repr(require_number(value, "it", "round")))
-    rounded = exact.quantize(Decimal(1).scaleb(-precision), _ROUNDING[method], _EXACT)
+    if type(value) is float and exact.adjusted() + 1 + precision < _TRUSTED.prec:
+        exact = _TRUSTED.plus(exact)  # 0.7 * 0.05 is 0.034999999999999996
+    rounded = exact.quantize(Decimal(1).scaleb(-precision), _ROUNDING[method], _EXACT) or 0  # never -0
     return int(rounded) if precision <= 0 or type(value) is int else float(rounded)
 
 
@@ -111,19 +117,30 @@ def _end(scope: Scope, value: Any, index: int) -> Any:
     return value[index]
 
 
-def _sort_key(scope: Scope, attribute: Any) -> Callable[[Any], Any]:
-    def key(item: Any) -> Any:
-        scope.tick()
-        value = _field(item, attribute)
-        return value.casefold() if isinstance(value, str) else value
+def _sort_keys(scope: Scope, items: Any, attribute: Any) -> list[Any]:
+    values = (_field(item, attribute) for item in _each(scope, items))
+    keys = [value.casefold() if isinstance(value, str) else value for value in values]
+    if all(map(is_numeric_text, _each(scope, keys))):
+        # Codes of one length, such as postcodes, are in the same order either way.
+        for one, other in pairwise(_each(scope, sorted(keys))):
+            if float(one) > float(other):
+                raise ExpressionError(
+                    f"these numbers are text, which would put {one!r} before {other!r}. "
+                    "Convert them first, as with map('float')."
+                )
+    return keys
 
-    return key
+
+def _sort(scope: Scope, value: Any, reverse: bool = False, attribute: Any = None) -> list[Any]:
+    keys = _sort_keys(scope, value, attribute)
+    return [value[index] for index in sorted(range(len(keys)), key=keys.__getitem__, reverse=bool(reverse))]
 
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
     def choose(scope: Scope, value: Any, attribute: Any = None) -> Any:
         _end(scope, _list(value), 0)
-        return pick(value, key=_sort_key(scope, attribute))
+        keys = _sort_keys(scope, value, attribute)
+        return value[keys.index(pick(keys))]
 
     return choose
 
@@ -133,9 +150,9 @@ def _sum(scope: Scope, value: Any, attribute: Any = None) -> Any:
 
 
 def _unique(scope: Scope, value: Any, attribute: Any = None) -> list[Any]:
-    firsts: dict[str, Any] = {}
+    firsts: dict[Hashable, Any] = {}
     for item in _each(scope, value):
-        firsts.setdefault(jsontext.dump(_field(item, attribute)), item)
+        firsts.setdefault(hashable(scope, _field(item, attribute)), item)
     return list(firsts.values())
 
 
@@ -146,7 +163,7 @@ def _map(scope: Scope, value: Any, name: str | None = None, *args: Any, attribut
     return scope.gather(items if name is None else (apply_filter(scope, name, item, args, {}) for item in items))
 
 
-def _passes(item: Any, attribute: Any, test: str | None, args: tuple[Any, ...]) -> bool:
+def _passes(scope: Scope, item: Any, attribute: Any, test: str | None, args: tuple[Any, ...]) -> bool:
     if test is not None and test not in TESTS and test not in PRESENCE_TESTS:
         raise ExpressionError(f"there is no test {test!r}.")
     try:
@@ -157,12 +174,12 @@ def _passes(item: Any, attribute: Any, test: str | None, args: tuple[Any, ...]) 
         return test == "undefined"
     if test in PRESENCE_TESTS:
         return test == "defined"
-    return bool(value if test is None else TESTS[test](value, *args))
+    return bool(value if test is None else TESTS[test](scope, value, *args))
 
 
 def _selecting(keep: bool) -> Callable[..., Any]:
     def select(scope: Scope, value: Any, attribute: Any, test: str | None = None, *args: Any) -> list[Any]:
-        return [item for item in _each(scope, value) if _passes(item, attribute, test, args) == keep]
+        return [item for item in _each(scope, value) if _passes(scope, item, attribute, test, args) == keep]
 
     return select
 
@@ -212,9 +229,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "round": _round,
     "select": lambda scope, value, *test: _selecting(True)(scope, value, None, *test),
     "selectattr": _selecting(True),
-    "sort": lambda scope, value, reverse=False, attribute=None: sorted(
-        _list(value), key=_sort_key(scope, attribute), reverse=bool(reverse)
-    ),
+    "sort": _sort,
     "split": _split,
     "string": lambda scope, value: as_text(value),
     "sum": _sum,
@@ -236,27 +251,27 @@ def apply_filter(scope: Scope, name: str, value: Any, args: Any, kwargs: dict[st
     return result
 
 
-def _comparing(name: str) -> Callable[[Any, Any], bool]:
-    return lambda value, other: compare(name, value, other, Operands("the value", "the other value"))
+def _comparing(name: str) -> Callable[[Scope, Any, Any], bool]:
+    return lambda scope, value, other: compare(scope, name, value, other, Operands("the value", "the other value"))
 
 
 PRESENCE_TESTS = ("defined", "undefined")
 TESTS: dict[str, Callable[..., bool]] = {
-    "none": lambda value: value is None,
-    "null": lambda value: value is None,
-    "true": lambda value: value is True,
-    "false": lambda value: value is False,
-    "boolean": lambda value: type(value) is bool,
-    "number": is_number,
-    "integer": lambda value: type(value) is int,
-    "string": lambda value: isinstance(value, str),
-    "list": lambda value: isinstance(value, list),
-    "mapping": lambda value: isinstance(value, dict),
-    "even": lambda value: require_number(value, "it", "even") % 2 == 0,
-    "odd": lambda value: require_number(value, "it", "odd") % 2 == 1,
-    "divisibleby": lambda value, divisor: require_number(value, "it", "divisibleby") % divisor == 0,
-    "startingwith": lambda value, prefix: _text(value).startswith(_text(prefix)),
-    "endingwith": lambda value, suffix: _text(value).endswith(_text(suffix)),
+    "none": lambda scope, value: value is None,
+    "null": lambda scope, value: value is None,
+    "true": lambda scope, value: value is True,
+    "false": lambda scope, value: value is False,
+    "boolean": lambda scope, value: type(value) is bool,
+    "number": lambda scope, value: is_number(value),
+    "integer": lambda scope, value: type(value) is int,
+    "string": lambda scope, value: isinstance(value, str),
+    "list": lambda scope, value: isinstance(value, list),
+    "mapping": lambda scope, value: isinstance(value, dict),
+    "even": lambda scope, value: require_number(value, "it", "even") % 2 == 0,
+    "odd": lambda scope, value: require_number(value, "it", "odd") % 2 == 1,
+    "divisibleby": lambda scope, value, divisor: require_number(value, "it", "divisibleby") % divisor == 0,
+    "startingwith": lambda scope, value, prefix: _text(value).startswith(_text(prefix)),
+    "endingwith": lambda scope, value, suffix: _text(value).endswith(_text(suffix)),
     **{
         spelling: _comparing(name)
         for name, spellings in {

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from designer.common import jsontext
 from designer.common.jsontext import kind_of
+from designer.expressions.membership import is_among
 from designer.expressions.scope import ExpressionError, Missing, Scope
 
 _MAX_INTEGER_BITS = 1024
@@ -100,7 +101,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 
 def calculate(scope: Scope, symbol: str, left: Any, right: Any, written: Operands) -> Any:
     if symbol == "+" and type(left) is type(right) and isinstance(left, str | list):
-        if _is_numeric_text(left) and _is_numeric_text(right):
+        if is_numeric_text(left) and is_numeric_text(right):
             raise ExpressionError(f"{described(written.left, left)}. {_CONVERT} To join texts, use ~.")
         scope.gather((left, right))
         return left + right
@@ -114,7 +115,7 @@ def calculate(scope: Scope, symbol: str, left: Any, right: Any, written: Operand
         raise ExpressionError(f"{written.left} {symbol} {written.right} is too large.") from None
 
 
-def _is_numeric_text(value: Any) -> bool:
+def is_numeric_text(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 400 and _NUMERIC_TEXT.fullmatch(value) is not None
 
 
@@ -126,13 +127,13 @@ _ORDER: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def compare(name: str, left: Any, right: Any, written: Operands) -> bool:
+def compare(scope: Scope, name: str, left: Any, right: Any, written: Operands) -> bool:
     if name in ("in", "notin"):
-        return _contains(right, left, written) == (name == "in")
+        return _contains(scope, right, left, written) == (name == "in")
     if name in ("eq", "ne"):
         _refuse_lookalikes(left, right, written)
         return bool(left == right) == (name == "eq")
-    if isinstance(left, str) and isinstance(right, str) and not (_is_numeric_text(left) and _is_numeric_text(right)):
+    if isinstance(left, str) and isinstance(right, str) and not (is_numeric_text(left) and is_numeric_text(right)):
         return _ORDER[name](left, right)
     require_number(left, written.left, "this comparison")
     return _ORDER[name](left, require_number(right, written.right, "this comparison"))
@@ -141,7 +142,7 @@ def compare(name: str, left: Any, right: Any, written: Operands) -> bool:
 def _refuse_lookalikes(left: Any, right: Any, written: Operands) -> None:
     """`"250" == 250` and `"true" == true` would be quietly false."""
     for text, other, label in ((left, right, written.left), (right, left, written.right)):
-        if (is_number(other) and _is_numeric_text(text)) or (type(other) is bool and _is_boolean_text(text)):
+        if (is_number(other) and is_numeric_text(text)) or (type(other) is bool and _is_boolean_text(text)):
             raise ExpressionError(
                 f"{described(label, text)}, but it is compared with {kind_of(other)}. "
                 "Declare its type on the start node, or convert one side."
@@ -152,9 +153,9 @@ def _is_boolean_text(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 6 and value.lower() in ("true", "false")
 
 
-def _contains(container: Any, item: Any, written: Operands) -> bool:
+def _contains(scope: Scope, container: Any, item: Any, written: Operands) -> bool:
     if isinstance(container, list):
-        if item in container:
+        if is_among(scope, item, container):
             return True
         if container:
             _refuse_lookalikes(item, container[0], Operands(written.left, f"{written.right}[0]"))

@@ -1,5 +1,6 @@
 """What an expression would give, worked out by the interpreter that runs use."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,9 +14,23 @@ from designer.expressions.filters import FILTERS
 from designer.nodes.registry import node_kinds
 from designer.trials.samples import Samples
 
-MODES = {"text": Template, "value": ValueTemplate, "condition": Condition}
+
+def _from_json(source: str) -> Expression:
+    try:
+        return ValueTemplate(jsontext.parse_untrusted(source))
+    except ValueError as error:
+        raise ExpressionError(str(error)) from None
+
+
+MODES: dict[str, Callable[[str], Expression]] = {
+    "text": Template,
+    "value": ValueTemplate,
+    "json": _from_json,
+    "condition": Condition,
+}
 _MAX_PREVIEW = 400
 _NODES_WITH_DATA = 30
+_UNTESTED = "Test the draft to see a result here."
 
 
 def _compiled(kind_name: str, setting: str, mode: str, source: str) -> Expression:
@@ -42,12 +57,14 @@ def preview(samples: Samples, node: str, setting: str, mode: str, source: str) -
     if "vars" in expression.roots:
         return {"unknown": "Variables have values only during a run."}
     if None in read:
-        return {"unknown": "Test the draft to see a result here."}
+        return {"unknown": _UNTESTED}
     is_example = any(sample.is_example for sample in read if sample)
     try:
         value = expression.evaluate(samples.scope(node, given and given.value, expression.references))
         text = storable_text(value if isinstance(value, str) else jsontext.dump(value), _MAX_PREVIEW)
     except (ExpressionError, Unwritable) as error:
+        if any(sample.is_partial for sample in read if sample):
+            return {"unknown": _UNTESTED}
         return {"error": str(error), "is_example": is_example}
     return {"text": text, "type": kind_of(value), "is_example": is_example}
 

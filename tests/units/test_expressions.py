@@ -30,12 +30,18 @@ def evaluate(source, cls=ValueTemplate):
         ({"a": ["{{ 1 + 2 * 3 }}", 4, None]}, {"a": [7, 4, None]}),
         ("{{ input.text | int + 1 }}", 251),
         ("{{ 2.675 | round(2) }} {{ 2.5 | round }} {{ 3 | fixed }}", "2.68 3 3.00"),
+        ("{{ (0.7 * 0.05) | round(2) }} {{ (1.1 * 100) | round(0, 'ceil') }}", "0.04 110"),
+        ("{{ (0.3 - 0.1 - 0.2) | fixed }} {{ (-0.001) | round(2) }} {{ (-0.005) | fixed }}", "0.00 0.0 -0.01"),
+        ("{{ 1234567890123456.5 | round }} {{ (0.1 + 0.2) | round(17) }}", "1234567890123457 0.30000000000000004"),
         ("{{ input.items | sum(attribute='price') }}", 3.5),
         ("{{ input.items | sort(attribute='sku') | map(attribute='sku') | map('lower') | join(', ') }}", "a, b"),
         ("{{ input.items | selectattr('price', '>', 2) | length }}", 1),
         ("{{ input.nope.deeper | default('-') }}{{ '' | default('x', true) }}{{ 0 | default(1) }}", "-x0"),
         ("{{ [nodes['a-b'].output, nodes.other is defined, input.none is none, null] }}", [1, False, True, None]),
         ("{{ 'y' if 0 < input.keys < 2 and not input.none else 'n' }}", "y"),
+        ("{{ [] | first | default(1) }}{{ [] | max | default(2) }}{{ input.nope | sum | default(3) }}", "123"),
+        ("{{ ['10115', '01067'] | sort + ['b', '9', 'A'] | sort(true) }}", ["01067", "10115", "b", "A", "9"]),
+        ("{{ [10, 10.0, {'a': 1, 'b': [2]}, {'b': [2], 'a': 1}] | unique }}", [10, {"a": 1, "b": [2]}]),
         ("{{ input.none or 'else' }}", "else"),
         ("{{ {'k': input.text[1:] ~ 1} }}", {"k": "501"}),
         (
@@ -68,6 +74,12 @@ def test_an_expression_gives_its_value(source, value):
         ("1 if input.flag else 2", "would count as true"),
         ("'abc' | int", "not a number"),
         ("'nan' | float", "not a number"),
+        ("[{'off': 5}, {}] | sum(attribute='off') | default(0)", "an item has no key 'off'"),
+        ("[{'paid': true}, {}] | selectattr('paid') | first is defined", "an item has no key 'paid'"),
+        ("[[1], []] | map('first') | default([])", "it is empty"),
+        ("['9.50', '10.00'] | max", "would put '10.00' before '9.50'"),
+        ("[{'n': '10'}, {'n': '9'}] | min(attribute='n')", "would put '10' before '9'"),
+        ("['9', '10'] | sort", "would put '10' before '9'"),
         ("1 / 0", "divide by zero"),
         ("input.items.append(1)", "cannot be called"),
         ("input | lenght", "Did you mean 'length'?"),
@@ -140,3 +152,50 @@ def test_a_key_named_like_a_method_is_data_or_is_missing(key):
     assert template.evaluate(Scope({"input": {key: 7}})) == 7
     with pytest.raises(ExpressionError, match=f"has no key '{key}'"):
         template.evaluate(Scope({"input": {"other": 7}}))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{{ input.new | select('in', input.old) | length }}",
+        "{{ input.new | reject('in', input.old) | length }}",
+        "{% for x in input.new if x in input.old and x in input.new %}{{ loop.length if loop.last }}{% endfor %}",
+    ],
+)
+def test_two_lists_are_matched_without_comparing_every_pair(source):
+    class Counted(str):
+        __hash__ = str.__hash__
+
+        def __eq__(self, other):
+            compared.append(other)
+            return str.__eq__(self, other)
+
+    compared = []
+    lists = {"new": [{"id": Counted(n)} for n in range(400)], "old": [{"id": Counted(n)} for n in range(200, 600)]}
+    assert Template(source).evaluate(Scope({"input": lists})) == "200"
+    assert len(compared) < 20_000
+
+
+def test_a_list_that_is_searched_often_gives_the_same_answers():
+    known = [*range(50), "a", None, 2.5, [], [1, [2]], {"a": 1, "b": {}}]
+    wanted = [1.0, 50, "a", "b", None, 2.5, [], {}, [1, [2]], [[2], 1], {"b": {}, "a": 1.0}, [["a", 1], ["b", {}]]] * 4
+    scope = Scope({"input": {"known": known, "wanted": wanted, "texts": ["a"] * 30 + ["7"]}})
+    found = ValueTemplate("{{ input.wanted | select('in', input.known) }}").evaluate(scope)
+    assert found == [each for each in wanted if each in known]
+    with pytest.raises(ExpressionError, match="compared with a number"):
+        ValueTemplate("{{ input.texts | select('in', input.known) }}").evaluate(scope)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("input.text | int(0)", "int takes no arguments"),
+        ("input | tojson(indent=2)", "tojson takes no arguments"),
+        ("input.items | map(attribute='a', default=0)", "map takes: name, attribute"),
+        ("input.text | replace('a')", "replace takes: old, new"),
+        ("input.keys is divisibleby", "divisibleby takes: divisor"),
+    ],
+)
+def test_arguments_that_a_filter_does_not_take_are_found_before_it_runs(source, cause):
+    with pytest.raises(ExpressionError, match=cause):
+        Condition(source)
