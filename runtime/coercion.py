@@ -1,27 +1,32 @@
 """Turn an answer, usually JSON, into the type that its request declared."""
 
 import dataclasses
+import reprlib
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin
 
 from typing_extensions import is_typeddict
 
-from runtime.typecheck import is_union, matcher, type_name, unwrapped
+from runtime.annotations import field_types, written_annotations
+from runtime.typecheck import is_union, matcher, parts, type_name, unwrapped
 
 
 def coerce(value: Any, annotation: Any) -> Any:
     """Give `value` as the declared type, or raise `ValueError`. Text is never read as a number."""
     annotation = unwrapped(annotation)
-    has_keys_to_check = type(value) in (dict, list, tuple) and _mentions_typeddict(annotation)
+    has_keys_to_check = type(value) in (dict, list, tuple) and any(map(is_typeddict, parts(annotation)))
     if not has_keys_to_check and matcher(annotation)(value):
         return value
+    reasons = []  # why the members of a union that came close did not fit
     if is_union(annotation):
         for member in get_args(annotation):
             try:
                 return coerce(value, member)
-            except ValueError:
+            except _OtherType:
                 continue
+            except ValueError as error:
+                reasons.append(f" As {type_name(member)}: {error}")
     else:
         try:
             return _convert(value, get_origin(annotation) or annotation, get_args(annotation))
@@ -29,12 +34,19 @@ def coerce(value: Any, annotation: Any) -> Any:
             pass
         except (TypeError, KeyError, OverflowError) as error:
             raise ValueError(f"Not a valid {type_name(annotation)}: {error}") from error
-    raise ValueError(f"Expected {type_name(annotation)}, got {type(value).__name__}.")
+    got = reprlib.repr(value) if get_origin(annotation) is Literal else type(value).__name__
+    raise _OtherType(f"Expected {type_name(annotation)}, got {got}.{''.join(reasons)}")
 
 
-def _mentions_typeddict(annotation: Any) -> bool:
-    annotation = unwrapped(annotation)
-    return is_typeddict(get_origin(annotation) or annotation) or any(map(_mentions_typeddict, get_args(annotation)))
+def _coerce_at(place: Any, value: Any, annotation: Any) -> Any:
+    try:
+        return coerce(value, annotation)
+    except ValueError as error:
+        raise ValueError(f"At {place!r}: {error}") from error
+
+
+class _OtherType(ValueError):
+    pass
 
 
 class _NoConversion(Exception):
@@ -45,7 +57,7 @@ def _convert(value: Any, cls: Any, args: tuple[Any, ...]) -> Any:
     if not isinstance(cls, type):
         raise _NoConversion
     if is_typeddict(cls):
-        return _typed_dict(value, cls)
+        return _typed_dict(value, cls, args)
     if cls is float and type(value) is int:
         return float(value)
     if issubclass(cls, Enum):
@@ -61,16 +73,20 @@ def _convert(value: Any, cls: Any, args: tuple[Any, ...]) -> Any:
     raise _NoConversion
 
 
-def _typed_dict(value: Any, cls: Any) -> dict[Any, Any]:
+def _typed_dict(value: Any, cls: Any, args: tuple[Any, ...]) -> dict[Any, Any]:
     """Keys that it does not declare are kept, as type checkers allow them."""
     if not isinstance(value, Mapping):
         raise _NoConversion
     for name in sorted(cls.__required_keys__ - value.keys()):
         # Where annotations are text, `__required_keys__` does not see this mark.
-        if "NotRequired[" not in str(cls.__annotations__[name]):
+        if "NotRequired[" not in str(written_annotations(cls)[name]):
             raise ValueError(f"Not a valid {type_name(cls)}: the key '{name}' is missing.")
-    hints = field_types(cls)
-    return {name: coerce(item, hints.get(name, Any)) for name, item in value.items()}
+    return _fields(value, cls, args)
+
+
+def _fields(value: Mapping[Any, Any], cls: type, args: tuple[Any, ...]) -> dict[Any, Any]:
+    hints = field_types(cls, args)
+    return {name: _coerce_at(name, item, hints.get(name, Any)) for name, item in value.items()}
 
 
 def _from_mapping(value: Mapping[Any, Any], cls: type, args: tuple[Any, ...]) -> Any:
@@ -79,11 +95,10 @@ def _from_mapping(value: Mapping[Any, Any], cls: type, args: tuple[Any, ...]) ->
     if hasattr(cls, "from_dict"):
         return cls.from_dict(dict(value))
     if dataclasses.is_dataclass(cls):
-        hints = field_types(cls)
-        return cls(**{name: coerce(item, hints.get(name, Any)) for name, item in value.items()})
+        return cls(**_fields(value, cls, args))
     if issubclass(dict, cls):
         key_type, item_type = args or (Any, Any)
-        return {coerce(key, key_type): coerce(item, item_type) for key, item in value.items()}
+        return {_coerce_at(key, key, key_type): _coerce_at(key, item, item_type) for key, item in value.items()}
     raise _NoConversion
 
 
@@ -91,19 +106,8 @@ def _from_items(items: list[Any], cls: type, args: tuple[Any, ...]) -> Any:
     if cls is tuple and args and args[-1] is not Ellipsis:
         if len(items) != len(args):
             raise ValueError(f"Expected {len(args)} items, got {len(items)}.")
-        return tuple(map(coerce, items, args))
+        return tuple(map(_coerce_at, range(len(items)), items, args))
     for container in (list, tuple, set, frozenset):
         if issubclass(container, cls):
-            return container(coerce(item, args[0] if args else Any) for item in items)
+            return container(_coerce_at(index, item, args[0] if args else Any) for index, item in enumerate(items))
     raise _NoConversion
-
-
-def field_types(cls: type) -> dict[str, Any]:
-    """A class's annotated fields. Those that name something out of reach are left out."""
-    if hasattr(cls, "__pydantic_fields__"):
-        return {name: field.annotation for name, field in cls.__pydantic_fields__.items()}
-    try:
-        return get_type_hints(cls, localns={cls.__name__: cls})
-    except (NameError, TypeError):
-        declared = getattr(cls, "__annotations__", {})
-        return {name: hint for name, hint in declared.items() if not isinstance(hint, str)}

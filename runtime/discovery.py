@@ -1,7 +1,6 @@
 """Find the functions and data classes that a workflow's code refers to."""
 
 import dataclasses
-import inspect
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,14 +8,15 @@ from enum import Enum
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, get_origin
 
-from runtime.annotations import resolve
+from runtime.annotations import UNREADABLE, resolve, written_annotations
+from runtime.typecheck import is_alias, parts
 
 _NOT_FOLLOWED = sys.stdlib_module_names | {"runtime", "pydantic"}
 _LARGEST_TABLE = 256  # a bigger container holds data, not handlers
 
 
 def referred_to(roots: Iterable[Any]) -> Iterator[Any]:
-    """Each function, class and generic alias that is reached by name from `roots`."""
+    """Each function, class and alias that is reached by name from `roots`."""
     seen: dict[int, Any] = {}
     unread = list(roots)
     while unread:
@@ -36,7 +36,9 @@ def referred_to(roots: Iterable[Any]) -> Iterator[Any]:
             unread.append(getattr(found, "__wrapped__", None))
             if _is_programs(found.__globals__.get("__name__", "")):
                 unread.extend(_names_in(found))
-        elif issubclass(kind, type) or (kind.__module__ in ("types", "typing") and get_origin(found)):
+        elif (
+            issubclass(kind, type) or is_alias(found) or (kind.__module__ in ("types", "typing") and get_origin(found))
+        ):
             yield found
         elif hasattr(kind, "_named_types"):  # an agent, whose replies hold values of its response format
             unread += found._named_types()
@@ -49,15 +51,16 @@ def named_types(roots: Iterable[Any]) -> Iterator[Any]:
     for found in referred_to(roots):
         if not isinstance(found, FunctionType):
             if not isinstance(found, type) or _holds_data(found):
-                yield found
+                with suppress(*UNREADABLE):
+                    yield from parts(found)
         elif _is_programs(found.__module__ or ""):
             yield from annotations_of(found)
 
 
 def annotations_of(function: Any) -> list[Any]:
     found = []
-    for annotation in inspect.get_annotations(function).values():
-        with suppress(ValueError, TypeError, AttributeError, SyntaxError):  # such as a name for type checkers only
+    for annotation in written_annotations(function).values():
+        with suppress(ValueError):  # such as a name for type checkers only
             found.append(resolve(annotation, function))
     return found
 

@@ -2,7 +2,9 @@
 
 import types
 from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any, Literal, Never, NoReturn, TypeVar, Union, get_args, get_origin
+from dataclasses import InitVar
+from functools import cache
+from typing import Annotated, Any, Final, Literal, Never, NoReturn, TypeVar, Union, get_args, get_origin
 
 from typing_extensions import is_protocol, is_typeddict
 
@@ -16,16 +18,54 @@ def type_name(annotation: Any) -> str:
 
 
 def unwrapped(annotation: Any) -> Any:
-    """The type behind `Annotated`, a `NewType`, a `type` alias or `None`."""
+    """The type behind `Annotated`, `Final`, `InitVar`, a `NewType`, a `type` alias or `None`."""
     if annotation is None:
         return types.NoneType
-    if get_origin(annotation) is Annotated:
+    origin = get_origin(annotation)
+    if origin is Annotated or origin is Final:
         return unwrapped(get_args(annotation)[0])
     if hasattr(annotation, "__supertype__"):
         return unwrapped(annotation.__supertype__)
-    if type(annotation).__name__ == "TypeAliasType":
-        return unwrapped(annotation.__value__)
+    if isinstance(annotation, InitVar):
+        return unwrapped(annotation.type)
+    if is_alias(alias := origin or annotation):
+        given = dict(zip(alias.__type_params__, get_args(annotation), strict=False))
+        return unwrapped(substituted(alias.__value__, given))
     return annotation
+
+
+def is_alias(annotation: Any) -> bool:
+    return type(annotation).__name__ == "TypeAliasType"  # of typing, or of typing_extensions
+
+
+def contains_itself(annotation: Any) -> bool:
+    return is_alias(annotation) and annotation in parts(annotation.__value__)
+
+
+def substituted(annotation: Any, given: Mapping[Any, Any]) -> Any:
+    """The annotation with these types in place of its type variables."""
+    if isinstance(annotation, TypeVar):
+        return given.get(annotation, annotation)
+    variables = getattr(annotation, "__parameters__", ()) if given and get_origin(annotation) else ()
+    return annotation[tuple(given.get(each, each) for each in variables)] if variables else annotation
+
+
+def parts(annotation: Any) -> list[Any]:
+    """The classes, aliases and other names that an annotation is made of, through any aliases."""
+    found: list[Any] = []
+    unread = [annotation]
+    while unread:
+        part = unread.pop()
+        origin, args = get_origin(part), get_args(part)
+        if origin is not None:
+            unread += [*(map(type, args) if origin is Literal else args[:1] if origin is Annotated else args), origin]
+        elif hasattr(part, "__supertype__"):
+            unread.append(part.__supertype__)
+        elif part not in found:
+            found.append(part)
+            if is_alias(part):
+                unread.append(part.__value__)
+    return found
 
 
 def is_union(annotation: Any) -> bool:
@@ -37,7 +77,7 @@ def members(annotation: Any) -> list[Any]:
     annotation = unwrapped(annotation)
     if annotation is Never or annotation is NoReturn:
         return []
-    return [unwrapped(member) for member in get_args(annotation)] if is_union(annotation) else [annotation]
+    return [each for arg in get_args(annotation) for each in members(arg)] if is_union(annotation) else [annotation]
 
 
 def has_type_variable(annotation: Any) -> bool:
@@ -50,8 +90,11 @@ def _anything(value: Any) -> bool:
 
 def matcher(annotation: Any) -> Matcher:
     """Compile an annotation to a test of values, so that no message pays for reading it."""
-    annotation = unwrapped(annotation)
+    written, annotation = annotation, unwrapped(annotation)
     origin, args = get_origin(annotation), get_args(annotation)
+    if args and annotation is not written:
+        compiled = cache(lambda: matcher(annotation))  # on first use, since an alias may contain itself
+        return lambda value: compiled()(value)
     if annotation is Any or annotation is object or isinstance(annotation, TypeVar):
         return _anything
     if is_union(annotation):
@@ -94,17 +137,21 @@ def _runtime_class(annotation: Any) -> type:
     return annotation
 
 
-def fits(source: Any, target: Any) -> bool:
-    """Whether values declared as `source` are accepted where `target` is declared."""
+def fits(source: Any, target: Any, assumed: tuple[tuple[Any, Any], ...] = ()) -> bool:
+    """Whether values declared as `source` are accepted where `target` is declared.
+
+    `assumed` has the pairs that are being compared, to which an alias that contains itself comes back.
+    """
     source, target = unwrapped(source), unwrapped(target)
-    if source is Any or target is Any or source == target:
+    if source is Any or target is Any or source == target or (source, target) in assumed:
         return True
+    assumed = (*assumed, (source, target))
     if is_union(source):
-        return all(fits(member, target) for member in get_args(source))
+        return all(fits(member, target, assumed) for member in get_args(source))
     if get_origin(source) is Literal:
         return all(map(matcher(target), get_args(source)))
     if is_union(target):
-        return any(fits(source, member) for member in get_args(target))
+        return any(fits(source, member, assumed) for member in get_args(target))
     if get_origin(target) is Literal:
         return False
     source_class, target_class = (_runtime_class(get_origin(side) or side) for side in (source, target))
@@ -114,7 +161,7 @@ def fits(source: Any, target: Any) -> bool:
     if source_class is not target_class:
         return False
     if source_class is tuple and target_args[-1] is Ellipsis:
-        return all(fits(arg, target_args[0]) for arg in source_args if arg is not Ellipsis)
+        return all(fits(arg, target_args[0], assumed) for arg in source_args if arg is not Ellipsis)
     if source_args[-1] is Ellipsis or len(source_args) != len(target_args):
         return False
-    return all(map(fits, source_args, target_args))
+    return all(fits(sent, taken, assumed) for sent, taken in zip(source_args, target_args, strict=True))

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Annotated, Any, Literal, overload
 
 from runtime.agents.schemas import Schema
-from runtime.annotations import callable_name, resolve
+from runtime.annotations import callable_name, resolve, signature_of
 from runtime.discovery import captured
 from runtime.replay.identity import is_constant
 
@@ -70,7 +70,7 @@ class FunctionTool(Tool):
         approval_mode: ApprovalMode = "never_require",
     ) -> None:
         self.func = func
-        self._signature = inspect.signature(func)
+        self._signature = signature_of(func)
         name = name or callable_name(func)
         description = description or inspect.getdoc(func) or ""
         super().__init__(
@@ -98,7 +98,7 @@ def _arguments_model(function: Callable[..., Any], name: str) -> Any:
     from pydantic.fields import FieldInfo
 
     fields: dict[str, Any] = {}
-    for parameter in inspect.signature(function).parameters.values():
+    for parameter in signature_of(function).parameters.values():
         if parameter.kind is parameter.POSITIONAL_ONLY:
             raise ValueError(
                 f"The tool '{name}' is called by keyword, so '{parameter.name}' cannot be positional-only."

@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from itertools import chain
 from math import isfinite
+from pathlib import Path
 from types import NoneType
-from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from typing import Any, ForwardRef, Literal, Self, TypeVar, get_args, get_origin
 from weakref import WeakSet
 
 from typing_extensions import is_typeddict
 
+from runtime.annotations import field_types
 from runtime.checkpoints.forms import STANDARD_FORMS, Form, class_form, class_tag
-from runtime.coercion import field_types
 from runtime.errors import WorkflowCheckpointException
 from runtime.events import WorkflowEvent
-from runtime.typecheck import is_union, type_name, unwrapped
+from runtime.typecheck import contains_itself, is_union, parts, type_name, unwrapped
 
 Json = Any
 ClassT = TypeVar("ClassT", bound=type)
@@ -28,9 +29,19 @@ _all_verbatim = _VERBATIM.issuperset
 _all_text = frozenset({str}).issuperset
 _all_dicts = frozenset({dict}).issuperset
 _STANDARD_BY_TAG = {form.tag: form for form in STANDARD_FORMS.values()}
+_ABSTRACT_CONTAINERS = (
+    abc.Iterable,
+    abc.Collection,
+    abc.Sequence,
+    abc.MutableSequence,
+    abc.Mapping,
+    abc.MutableMapping,
+    abc.Set,
+    abc.MutableSet,
+)
 _BARE_TYPES: dict[str, Any] = {
     **{form.tag: cls for cls, form in STANDARD_FORMS.items()},
-    **{type_name(cls): cls for cls in (*_VERBATIM, list, object, abc.Sequence, abc.Mapping, abc.Set, abc.Iterable)},
+    **{type_name(cls): cls for cls in (*_VERBATIM, list, object, Path, *_ABSTRACT_CONTAINERS)},
     "Any": Any,
     "...": Ellipsis,
 }
@@ -102,10 +113,10 @@ class Codec:
             return {_TAG: _REQUEST, _VALUE: [*asked, self.encode_type(value.response_type)]}
         form = self._form_of(kind)
         try:
-            parts = form.split(value)
+            pieces = form.split(value)
         except TypeError as error:
             raise _unsavable(kind, str(error)) from error
-        return {_TAG: form.tag, _VALUE: parts if form.is_json else self._encode(parts, encodings)}
+        return {_TAG: form.tag, _VALUE: pieces if form.is_json else self._encode(pieces, encodings)}
 
     def decode(self, data: Json) -> Any:
         """A new value from `encode`'s JSON."""
@@ -128,8 +139,14 @@ class Codec:
 
     def encode_type(self, annotation: Any) -> Json:
         """An annotation as JSON, for the type that an unanswered request expects."""
-        annotation = unwrapped(annotation)
+        if contains_itself(annotation):  # it has no end, so it is stored by name, as a class is
+            self._class_of(tag := _alias_tag(annotation))
+            return tag
+        if not contains_itself(get_origin(annotation)):
+            annotation = unwrapped(annotation)
         origin, args = get_origin(annotation), get_args(annotation)
+        if isinstance(annotation, TypeVar | ForwardRef | str):  # no value is checked against these
+            return _BARE_TYPE_NAMES[Any]
         if is_union(annotation):
             return ["Union", *map(self.encode_type, args)]
         if origin is Literal:
@@ -189,17 +206,16 @@ class Codec:
         for cls in list(self._forms):
             unread.extend(_subclasses(cls))  # they may have been defined since the last look
         while unread:
-            annotation = unwrapped(unread.pop())
-            args = get_args(annotation)
-            unread.extend(map(type, args) if get_origin(annotation) is Literal else args)
-            cls = get_origin(annotation) or annotation
-            if _is_users_class(cls) and cls not in self._forms:
-                form = class_form(cls, class_tag(cls))
-                self._forms[cls] = form
-                # A stale namesake found among subclasses must not displace an annotated class.
-                self._classes.setdefault(form.tag, cls)
-                unread.extend(field_types(cls).values())
-                unread[:0] = _subclasses(cls)
+            for part in parts(unread.pop()):
+                if contains_itself(part):
+                    self._classes.setdefault(_alias_tag(part), part)
+                elif _is_users_class(part) and part not in self._forms:
+                    form = class_form(part, class_tag(part))
+                    self._forms[part] = form
+                    # A stale namesake found among subclasses must not displace an annotated class.
+                    self._classes.setdefault(form.tag, part)
+                    unread.extend(field_types(part).values())
+                    unread[:0] = _subclasses(part)
 
 
 class InspectingCodec(Codec):
@@ -222,6 +238,10 @@ def _is_flat_table(rows: list[Any]) -> bool:
     if not _all_verbatim(kinds - {float}) or _TAG in keys or not _all_text(map(type, keys)):
         return False
     return float not in kinds or all(map(isfinite, filter(float.__instancecheck__, cells)))
+
+
+def _alias_tag(alias: Any) -> str:
+    return f"{alias.__module__}:{alias.__name__}"
 
 
 def _subclasses(cls: type) -> list[type]:
@@ -270,5 +290,7 @@ def register_checkpoint_type(
         _registered.add(cls, Form(tag, encode, decode, is_json=True))
     else:
         _registered.add(cls, class_form(cls, tag))
-        _registered.learn(field_types(cls).values())
+        _registered.learn(
+            hint for each in [cls] for hint in field_types(each).values()
+        )  # read once its module is whole
     return cls

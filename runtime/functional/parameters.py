@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from runtime.annotations import callable_name, resolve
+from runtime.annotations import callable_name, resolve, signature_of
 from runtime.functional.context import RunContext
 from runtime.typecheck import members
 
@@ -24,7 +24,7 @@ def declared_type(annotation: Any, function: Callable[..., Any]) -> Any:
 
 def context_parameter(function: Callable[..., Any]) -> str | None:
     """The parameter that takes the `RunContext`: by its annotation, or else by the name `ctx`."""
-    parameters = inspect.signature(function).parameters
+    parameters = signature_of(function).parameters
     for name, parameter in parameters.items():
         if RunContext in members(declared_type(parameter.annotation, function)):
             return name

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
-from runtime.annotations import callable_name
+from runtime.annotations import callable_name, signature_of
 from runtime.copying import snapshot
 from runtime.discovery import annotations_of, captured
 from runtime.errors import ReplayMismatchError
@@ -35,7 +35,7 @@ class Step:
         self._inner = inner = inspect.unwrap(function)
         self.version = code_version(inner.__code__) if hasattr(inner, "__code__") else ""
         self._origin = f"{self.name} {self.annotations}"
-        signature = inspect.signature(function)
+        signature = signature_of(function)
         self._context_name = context_parameter(function)
         self._full_signature = signature
         parameters = [each for each in signature.parameters.values() if each.name != self._context_name]

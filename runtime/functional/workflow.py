@@ -1,12 +1,11 @@
 """`@workflow`: an async function as a workflow."""
 
 import functools
-import inspect
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
-from runtime.annotations import callable_name
+from runtime.annotations import callable_name, signature_of
 from runtime.checkpoints.codec import Codec
 from runtime.checkpoints.ledger import Ledger
 from runtime.checkpoints.record import WorkflowCheckpoint
@@ -35,7 +34,7 @@ class FunctionalWorkflowDefinition:
         self.name = name or callable_name(func)
         self.description = description
         self._function = func
-        signature = inspect.signature(func)
+        signature = signature_of(func)
         self._parameters = list(signature.parameters.values())
         self._context_name = context_parameter(func)
         inputs = [each for each in self._parameters if each.name != self._context_name]

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, overload
 
-from runtime.annotations import callable_name
+from runtime.annotations import callable_name, signature_of
 from runtime.graph.context import WorkflowContext
 from runtime.graph.executor import Executor, Handler
 from runtime.graph.handlers import Signature, context_types, declared, declared_members, parameter_type
@@ -28,7 +28,7 @@ class FunctionExecutor(Executor):
     ) -> None:
         if isinstance(func, staticmethod | classmethod):
             raise ValueError("@executor is for plain functions. For a method, subclass Executor and use @handler.")
-        parameters = list(inspect.signature(func).parameters.values())
+        parameters = list(signature_of(func).parameters.values())
         if len(parameters) not in (1, 2):
             raise ValueError(f"{callable_name(func)} must take (message) or (message, ctx).")
         takes_context = len(parameters) == 2

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar, get_args, get_origin, overload
 
-from runtime.annotations import callable_name, resolve
+from runtime.annotations import callable_name, resolve, signature_of
 from runtime.graph.context import WorkflowContext
-from runtime.typecheck import Matcher, has_type_variable, matcher, members, type_name
+from runtime.typecheck import Matcher, has_type_variable, matcher, members, type_name, unwrapped
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -43,7 +43,7 @@ def parameter_type(parameter: inspect.Parameter, function: Callable[..., Any]) -
 
 def context_types(parameter: inspect.Parameter, function: Callable[..., Any]) -> tuple[list[Any], list[Any]]:
     """What a `WorkflowContext[Out, WOut]` parameter declares."""
-    annotation = parameter_type(parameter, function)
+    annotation = unwrapped(parameter_type(parameter, function))
     if (get_origin(annotation) or annotation) is not WorkflowContext:
         raise ValueError(
             f"{callable_name(function)}: '{parameter.name}' must be a WorkflowContext, not {type_name(annotation)}."
@@ -55,7 +55,7 @@ def context_types(parameter: inspect.Parameter, function: Callable[..., Any]) ->
 def _marker(accepts: dict[str, Any], output: Any, workflow_output: Any) -> Callable[[FunctionT], FunctionT]:
     def mark(method: FunctionT) -> FunctionT:
         name = callable_name(method)
-        parameters = list(inspect.signature(method).parameters.values())
+        parameters = list(signature_of(method).parameters.values())
         if len(parameters) != len(accepts) + 2:
             raise ValueError(f"{name} must take (self, {', '.join(accepts)}, ctx).")
         if not inspect.iscoroutinefunction(method):

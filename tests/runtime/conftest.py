@@ -1,7 +1,12 @@
+import sys
+
 import pytest
 
 from runtime import InMemoryCheckpointStorage, OpenAIChatClient
 from tests.runtime.scripted_model import ScriptedModel
+
+_NEEDS_PYTHON = {"test_type_statements.py": (3, 12), "test_lazy_annotations.py": (3, 14)}
+collect_ignore = [name for name, version in _NEEDS_PYTHON.items() if sys.version_info < version]
 
 
 @pytest.fixture

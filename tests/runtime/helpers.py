@@ -15,6 +15,7 @@ from runtime import (
     get_run_context,
     handler,
     response_handler,
+    workflow,
 )
 
 
@@ -143,3 +144,17 @@ async def answering_yes(job):
         host = host.restarted({host.requests[0].request_id: True})
         await job.build().drive(host)
     return host
+
+
+async def answer_after_restart(response_type, response):
+    """What a function is given for `response`, when its request was read back from JSON."""
+
+    @workflow
+    async def job(ctx):
+        return [await ctx.request_info("?", response_type, "id")]
+
+    host = JsonHost()
+    await job.build().drive(host)
+    host = host.restarted({"id": response})
+    await job.build().drive(host)
+    return host.outputs[0][0]
