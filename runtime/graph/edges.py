@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import isawaitable
 from typing import Any
 
@@ -129,6 +130,11 @@ class JoinEdgeGroup(FanInEdgeGroup):
     """Holds messages until no other branch can still arrive, then delivers one from each source."""
 
     kind = "join"
+
+    @cached_property
+    def inlets(self) -> dict[str, int]:
+        """A bit for each source."""
+        return {source: 1 << bit for bit, source in enumerate(self.source_executor_ids)}
 
 
 async def truth(verdict: Any) -> bool:

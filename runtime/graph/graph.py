@@ -8,7 +8,7 @@ from typing import Any
 
 from runtime.checkpoints.codec import Codec, Json
 from runtime.discovery import named_types
-from runtime.graph.edges import EdgeGroup, FanInEdgeGroup
+from runtime.graph.edges import EdgeGroup, JoinEdgeGroup
 from runtime.graph.executor import Executor
 from runtime.graph.state import Reducer
 
@@ -48,17 +48,17 @@ class Graph:
             for id, executor in executors.items()
             if type(executor).on_checkpoint_save is not Executor.on_checkpoint_save
         }
-        self._inlets: dict[FanInEdgeGroup, dict[str, int]] = {}
+        self._inlets: dict[JoinEdgeGroup, dict[str, int]] = {}
 
     def yield_kind(self, executor_id: str) -> str | None:
         """The type of event that an executor's yields become; None hides them."""
         return "output" if self._yield_kinds is None else self._yield_kinds.get(executor_id)
 
-    def inlets_reached(self, join: FanInEdgeGroup) -> dict[str, int]:
+    def inlets_reached(self, join: JoinEdgeGroup) -> dict[str, int]:
         """For each executor, a bit for each source of `join` that it can reach without passing the join."""
         if join not in self._inlets:
             reached: dict[str, int] = {}
-            spreading = [(source, 1 << bit) for bit, source in enumerate(join.source_executor_ids)]
+            spreading = list(join.inlets.items())
             while spreading:
                 id, inlets = spreading.pop()
                 known = reached.get(id, 0)

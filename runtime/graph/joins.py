@@ -1,7 +1,8 @@
 """Messages held at fan-ins and joins, and the rules that release them."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from runtime.checkpoints.codec import Codec, Json
@@ -26,12 +27,28 @@ class Held(NamedTuple):
 Firing = tuple[FanInEdgeGroup, list[Held]]
 
 
+class _Positions:
+    """Distinct executor ids, read only as far as needed: one of thousands is enough to keep a join waiting."""
+
+    def __init__(self, ids: Iterator[str]) -> None:
+        self._read: set[str] = set()
+        self._unread = ids
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._read
+        for id in self._unread:
+            if id not in self._read:
+                self._read.add(id)
+                yield id
+
+
 class Joins:
     def __init__(self, graph: Graph, ledger: Ledger) -> None:
         self._graph = graph
         self._ledger = ledger
         # Only groups and sources that hold something appear here.
         self.waiting: dict[FanInEdgeGroup, dict[str, deque[Held]]] = {}
+        self._filled: dict[JoinEdgeGroup, int] = {}  # the bits of the inlets that hold something
 
     def hold(self, group: FanInEdgeGroup, number: int, source: str, data: Any, seen: Any) -> None:
         held = self.keep(group, number, source, data, seen)
@@ -45,13 +62,15 @@ class Joins:
             queues[source].append(held)
         else:
             queues[source] = deque((held,))
+            if isinstance(group, JoinEdgeGroup):
+                self._filled[group] = self._filled.get(group, 0) | group.inlets[source]
         return held
 
-    def release(self, active: set[str]) -> list[Firing]:
+    def release(self, active: Iterable[str]) -> list[Firing]:
         """Fire what is ready. `active` has the executors with a pending message or an open request."""
         # A held message and the delivery that it becomes stand at the same executor, so no
         # firing changes another join's verdict, and the order of this loop decides nothing.
-        positions = active | {group.target_id for group in self.waiting}
+        positions = _Positions(chain(active, [group.target_id for group in self.waiting]))
         firings: list[Firing] = []
         for group in sorted(self.waiting, key=FanInEdgeGroup.sort_key):
             queues = self.waiting[group]
@@ -62,14 +81,12 @@ class Joins:
                 firings.append((group, self._take(group, one_each=False)))
         return firings
 
-    def _expects_more(self, join: FanInEdgeGroup, positions: set[str]) -> bool:
+    def _expects_more(self, join: JoinEdgeGroup, positions: _Positions) -> bool:
         """BPMN's inclusive join: wait for whatever can reach an empty inlet but no filled one."""
-        queues, sources = self.waiting[join], join.source_executor_ids
-        if len(queues) == len(sources) or positions == {join.target_id}:
+        if len(self.waiting[join]) == len(join.source_executor_ids):
             return False
-        filled = sum(1 << bit for bit, source in enumerate(sources) if source in queues)
-        reached = self._graph.inlets_reached(join)
-        return any((inlets := reached.get(id)) and not inlets & filled for id in positions)
+        reached = (self._graph.inlets_reached(join).get(id) for id in positions if id != join.target_id)
+        return any(inlets and not inlets & self._filled[join] for inlets in reached)
 
     def _take(self, group: FanInEdgeGroup, one_each: bool) -> list[Held]:
         queues = self.waiting[group]
@@ -82,6 +99,8 @@ class Joins:
                 taken.append(queue.popleft())
             else:
                 taken.extend(queues.pop(source))
+        if isinstance(group, JoinEdgeGroup):
+            self._filled[group] = sum(group.inlets[source] for source in queues)
         if not queues:
             del self.waiting[group]
         for held in taken:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from bisect import insort
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from runtime.checkpoints.codec import Codec, Json
@@ -245,8 +246,10 @@ class GraphRun(Run):
             self._release_joins()
 
     def _release_joins(self) -> None:
-        active = {invocation.executor.id for invocation in self.invocations}
-        active.update(request.event.source_executor_id for request in (self.requests | self.relayed).values())
+        active = chain(
+            (invocation.executor.id for invocation in self.invocations),
+            (request.event.source_executor_id for request in chain(self.requests.values(), self.relayed.values())),
+        )
         for group, held in self.joins.release(active):
             target = self.graph.executors[group.target_id]
             parts = [message.data for message in held]

@@ -1,5 +1,6 @@
 """Shared state: writes are buffered per executor and merged at the barrier."""
 
+import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -10,6 +11,10 @@ from runtime.graph.invocation import Invocation, Write
 Reducer = Callable[[Any, Any], Any]
 
 ABSENT: Any = object()
+
+# On these containers, these reducers change neither argument, so they need no copies.
+_PURE_REDUCERS = (operator.add, operator.or_)
+_CONTAINERS = (list, tuple, dict, set)
 
 
 class SharedState:
@@ -27,13 +32,19 @@ class SharedState:
         buffer = self._buffers.get(executor_id)
         return buffer[key] if buffer and key in buffer else self.values.get(key, ABSENT)
 
-    def after(self, current: Any, write: Write) -> Any:
-        """A key's value once `write` is applied to it."""
+    def after(self, current: Any, write: Write, *, is_spare: bool = False) -> Any:
+        """A key's value once `write` is applied to it. `is_spare` lets a reducer change `current`."""
         if len(write) == 1:
             return ABSENT
         key, value = write
         reducer = self._reducers.get(key)
-        return value if reducer is None or current is ABSENT else reducer(clone(current), clone(value))
+        if reducer is None:
+            return value
+        if current is ABSENT:
+            return clone(value)  # the next write may find it spare
+        if reducer in _PURE_REDUCERS and type(current) is type(value) and type(value) in _CONTAINERS:
+            return reducer(current, value)
+        return reducer(current if is_spare else clone(current), clone(value))
 
     def buffer(self, executor_id: str, view: dict[str, Any]) -> None:
         self._buffers.setdefault(executor_id, {}).update(view)
@@ -49,7 +60,8 @@ class SharedState:
             for write in invocation.writes or ():
                 key = write[0]
                 if key in self._reducers:
-                    merged[key] = self.after(merged.get(key, self.values.get(key, ABSENT)), write)
+                    current = merged.get(key, self.values.get(key, ABSENT))
+                    merged[key] = self.after(current, write, is_spare=key in merged)
                     continue
                 value = self._buffers[writer][key]
                 if writers.setdefault(key, writer) != writer and not _same(merged[key], value):

@@ -296,3 +296,37 @@ async def test_state_is_copied_in_and_out():
         await ctx.yield_output(ctx.state.has("k"))
 
     assert (await chain(node("a", body)).run([])).get_outputs() == [[], False]
+
+
+class Counted:
+    copies = 0
+
+    def __deepcopy__(self, memo):
+        Counted.copies += 1
+        return Counted()
+
+
+@pytest.mark.parametrize(("reducer", "rounds"), [(operator.iadd, 1), (operator.add, 3)])
+async def test_parallel_writes_through_a_reducer_are_each_copied_a_few_times(reducer, rounds):
+    async def write(_, ctx):
+        ctx.set_state("k", [Counted()])
+
+    graph = fan_out(*(node(f"n{index}", write) for index in range(100)), reducers={"k": reducer}).build()
+    Counted.copies = 0
+    for _ in range(rounds):
+        await graph.run(0)
+    assert Counted.copies <= 3 * 100 * rounds
+
+
+async def test_reducer_that_changes_its_arguments_alters_no_checkpoint(storage):
+    def move(current, written):
+        while written:
+            current.append(written.pop())
+        return current
+
+    writers = [writer(name, [name]) for name in "abc"]
+    graph = fan_out(*writers, reducers={"k": move}, name="w", checkpoint_storage=storage).build()
+    await graph.run(0)
+    await graph.run(0)
+    states = ["".join(each.state.get("k", "")) for each in await storage.list_checkpoints(workflow_name="w")]
+    assert states == ["", "", "abc", "abc", "abc", "abcabc"]

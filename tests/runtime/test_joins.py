@@ -1,3 +1,5 @@
+import cProfile
+
 import pytest
 
 from runtime import Case, Default, JoinDeadlockError, WorkflowBuilder
@@ -98,3 +100,18 @@ async def test_joins_that_block_each_other_are_named():
     builder = WorkflowBuilder(start_executor=start).add_fan_out_edges(start, [a, b])
     with pytest.raises(JoinDeadlockError, match="'left' and 'right'"):
         await builder.add_join_edges([a, right], left).add_join_edges([b, left], right).build().run(0)
+
+
+@both_kinds
+async def test_an_answer_does_not_cost_more_for_each_other_branch_that_waits(kind):
+    async def calls_in_one_answer(width):
+        start, gates = relay("start"), [Gate(f"g{index}", request_id=str(index)) for index in range(width)]
+        builder = WorkflowBuilder(start_executor=start).add_fan_out_edges(start, gates)
+        graph = getattr(builder, kind)(gates, sink()).build()
+        await graph.run(1)
+        await graph.run(responses={str(index): "yes" for index in range(1, width // 2)})
+        with cProfile.Profile() as profile:
+            await graph.run(responses={"0": "yes"})
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert await calls_in_one_answer(1000) < 2 * await calls_in_one_answer(10)
