@@ -8,6 +8,7 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -22,14 +23,23 @@ class Form(NamedTuple):
     is_json: bool = False
 
 
-def _split_datetime(value: datetime) -> list[Any]:
+def _split_zoned(value: datetime | time) -> list[Any]:
     return [value.isoformat(), getattr(value.tzinfo, "key", None), value.fold]
 
 
-def _join_datetime(parts: list[Any]) -> datetime:
+def _join_zoned(cls: Any, parts: list[Any]) -> Any:
     text, zone, fold = parts
-    value = datetime.fromisoformat(text).replace(fold=fold)
+    value = cls.fromisoformat(text).replace(fold=fold)
     return value.replace(tzinfo=ZoneInfo(zone)) if zone else value
+
+
+def _split_time(value: time) -> str | list[Any]:
+    text, zone, fold = parts = _split_zoned(value)
+    return parts if zone or fold else text
+
+
+def _join_time(parts: str | list[Any]) -> Any:
+    return time.fromisoformat(parts) if isinstance(parts, str) else _join_zoned(time, parts)
 
 
 def _pairs(mapping: dict[Any, Any]) -> list[list[Any]]:
@@ -60,9 +70,9 @@ STANDARD_FORMS: dict[type, Form] = {
     Decimal: Form("Decimal", str, Decimal, True),
     UUID: Form("UUID", str, UUID, True),
     type(Path()): Form("Path", str, Path, True),
-    datetime: Form("datetime", _split_datetime, _join_datetime, True),
+    datetime: Form("datetime", _split_zoned, partial(_join_zoned, datetime), True),
     date: Form("date", date.isoformat, date.fromisoformat, True),
-    time: Form("time", time.isoformat, time.fromisoformat, True),
+    time: Form("time", _split_time, _join_time, True),
     timedelta: Form("timedelta", lambda v: [v.days, v.seconds, v.microseconds], lambda v: timedelta(*v), True),
 }
 
@@ -85,7 +95,7 @@ def class_form(cls: Any, tag: str) -> Form:
         return Form(tag, _split_model, lambda parts: _join_model(cls, parts))
     if issubclass(cls, tuple) and hasattr(cls, "_asdict"):
         return Form(tag, cls._asdict, lambda fields: cls(**fields))
-    if dataclasses.is_dataclass(cls):
+    if not issubclass(cls, list | dict | set) and dataclasses.is_dataclass(cls):  # items are not attributes
         return Form(tag, _attributes, lambda fields: _with_attributes(cls, _dataclass_defaults(cls, fields) | fields))
     if hasattr(cls, "to_dict") and hasattr(cls, "from_dict"):
         return Form(tag, cls.to_dict, cls.from_dict)

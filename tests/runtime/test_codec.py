@@ -3,12 +3,13 @@ import sys
 import threading
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from pathlib import Path
 from typing import Literal, NamedTuple
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import pytest
 from pydantic import BaseModel, HttpUrl
@@ -59,6 +60,8 @@ VALUES = [
     Path("a/b"),
     date(2020, 1, 2),
     datetime(2020, 1, 2, tzinfo=UTC),
+    time(9, 30),
+    time(2, 30, tzinfo=ZoneInfo("Europe/Paris"), fold=1),
     timedelta(1),
     Counter("aa"),
     deque([1], 2),
@@ -93,6 +96,17 @@ async def test_unsavable_value_fails_at_its_first_save(storage):
     for value, named in [(threading.Lock(), "lock"), (cyclic, "contains itself"), (Colour.RED, "Colour")]:
         with pytest.raises(WorkflowCheckpointException, match=named):
             await chain(sink(), checkpoint_storage=storage).run(value)
+
+
+def test_dataclass_that_is_also_a_list_is_refused_instead_of_losing_its_items():
+    @dataclass
+    class Batch(list):
+        name: str
+
+    batch = Batch("first")
+    batch.append(1)
+    with pytest.raises(WorkflowCheckpointException, match="not all of its contents"):
+        Codec([Batch]).encode(batch)
 
 
 def test_registered_type_has_its_own_name_and_form():
