@@ -21,7 +21,7 @@ from runtime.functional.context import RunContext
 from runtime.functional.state import FunctionalState
 from runtime.functional.versions import StepVersions
 from runtime.replay.execution import Execution
-from runtime.replay.identity import canonical
+from runtime.replay.identity import canonical, digest
 from runtime.replay.journal import Journal
 from runtime.replay.scope import CallScope, current, track_branches
 from runtime.run import Run
@@ -74,14 +74,17 @@ class FunctionalRun(Run):
             waiting = ", ".join(self.requests) or "none"
             raise ValueError(f"The responses answer no pending request. Pending: {waiting}.")
         for request_id, response in accepted.items():
-            self.journal.answer(request_id, response)
+            sent = fresh[request_id]
+            self.journal.answer(request_id, response, "" if response is sent else _digest_of(sent))
             self.close_request(request_id)
 
     def _is_resent(self, request_id: str, response: Any) -> bool:
-        earlier = None if request_id in self.requests else self.journal.last_answer(request_id)
-        if earlier is None:
+        earlier = None if request_id in self.requests else self.journal.last_answered(request_id)
+        if earlier is None or earlier.answer is None:
             return False
-        if not _is_same_answer(earlier.get(self.ledger.codec), response):
+        if earlier.sent != _digest_of(response) and not _is_same_answer(
+            earlier.answer.get(self.ledger.codec), response
+        ):
             raise ValueError(f"The request '{request_id}' already has a different answer, which cannot be changed.")
         return True
 
@@ -189,6 +192,10 @@ class FunctionalRun(Run):
             self.announce(WorkflowEvent.warning(message, code="RepeatedCall", executor_id=name))
 
 
+def _digest_of(response: Any) -> str:
+    return digest(canonical(response, open_objects=True))
+
+
 def _type_of(value: Any) -> Any:
     """The type that a resent answer must be coerced to, before it is compared with `value`."""
     if type(value) in (list, dict) and value:
@@ -200,4 +207,4 @@ def _type_of(value: Any) -> Any:
 def _is_same_answer(accepted: Any, response: Any) -> bool:
     with suppress(ValueError):
         response = coerce(response, _type_of(accepted))
-    return canonical(accepted, open_objects=True) == canonical(response, open_objects=True)
+    return _digest_of(accepted) == _digest_of(response)

@@ -68,7 +68,10 @@ def _fields(value: Any, open_objects: bool) -> Mapping[Any, Any] | None:
         return None
     if hasattr(type(value), "__pydantic_fields__") and hasattr(value, "__pydantic_extra__"):
         declared = type(value).__pydantic_fields__
-        return {name: item for name, item in value if name not in declared or not _is_default(item, declared[name])}
+        # Its `__dict__` also has the results of cached properties, which a checkpoint leaves out.
+        own = {name: item for name, item in vars(value).items() if name in declared}
+        given = {name: item for name, item in own.items() if not _is_default(item, declared[name])}
+        return given | (value.__pydantic_extra__ or {})
     if dataclasses.is_dataclass(value):
         items = ((field, getattr(value, field.name, None)) for field in dataclasses.fields(value))
         return {field.name: item for field, item in items if not _is_default(item, field)}

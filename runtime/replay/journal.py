@@ -43,10 +43,13 @@ class Question:
     answer: Stored | None = None
     is_open: bool = False
     order: int = 0  # 0 until the function has been given the answer
+    sent: str = ""  # a digest of the answer as it came, if it had to be coerced
 
     def to_entry(self, codec: Codec) -> Json:
         entry = {**vars(self), "data": self.data.json(codec)}
         del entry["answer"]
+        if not self.sent:
+            del entry["sent"]
         return entry if self.answer is None else {**entry, "answer": self.answer.json(codec)}
 
 
@@ -101,11 +104,11 @@ class Journal:
             del self.open[question.request_id]
         self.save(question)
 
-    def answer(self, request_id: str, value: Any) -> None:
+    def answer(self, request_id: str, value: Any, sent: str = "") -> None:
         question = self.open[request_id]
-        question.answer = Stored.of(value)
+        question.answer, question.sent = Stored.of(value), sent
         self.set_open(question, False)
 
-    def last_answer(self, request_id: str) -> Stored | None:
-        answered = (each.answer for each in reversed(self.questions) if each.request_id == request_id and each.answer)
+    def last_answered(self, request_id: str) -> Question | None:
+        answered = (each for each in reversed(self.questions) if each.request_id == request_id and each.answer)
         return next(answered, None)

@@ -3,16 +3,17 @@
 import multiprocessing
 from collections.abc import Collection, MutableMapping
 from dataclasses import InitVar, dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Generic, Literal, Never, TypeVar
 
 import pytest
+from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from runtime import FunctionExecutor, WorkflowContext, register_checkpoint_type, step, workflow
 from runtime.checkpoints.codec import Codec
-from tests.runtime.helpers import answer_after_restart, chain
+from tests.runtime.helpers import answer_after_restart, answering_yes, chain, confirm
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -133,3 +134,52 @@ class Label:
 
 def test_registered_class_may_name_one_that_is_defined_after_it():
     assert Codec().decode(Codec().encode(Parcel(Label("a")))) == Parcel(Label("a"))
+
+
+class Basket(BaseModel):
+    prices: list[int]
+
+    @cached_property
+    def total(self):
+        return sum(self.prices)
+
+
+async def test_cached_property_is_no_part_of_a_call_or_a_question():
+    packed = []
+
+    @step
+    async def fill() -> Basket:
+        basket = Basket(prices=[1, 2])
+        assert basket.total == 3
+        return basket
+
+    @step
+    async def pack(basket: Basket) -> None:
+        packed.append(basket)
+
+    @workflow
+    async def job(_):
+        basket = await fill()
+        await pack(basket)
+        return await confirm(basket)
+
+    assert (await answering_yes(job)).outputs == [True]
+    assert len(packed) == 1
+
+
+@pytest.mark.parametrize(
+    ("declared", "given"),
+    [(tuple[Item, ...], [ONE]), (Box[Item], {"content": ONE}), (dict[str, set[float]], {"a": [], "b": [1]})],
+)
+async def test_answer_may_be_resent_as_it_was_first_sent(declared, given, storage):
+    @workflow
+    async def job(ctx):
+        await ctx.request_info("First?", declared, "first")
+        return await ctx.request_info("Second?", bool, "second")
+
+    run = job.build(storage)
+    await run.run()
+    await run.run(responses={"first": given})
+    both = {"first": given, "second": True}
+    result = await job.build(storage).run(checkpoint_id=run.get_last_checkpoint_id(), responses=both)
+    assert result.get_outputs() == [True]
