@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+CopyOther = Callable[[Any], Any]  # copies a value that has no short cut
 
 IMMUTABLE = frozenset({str, int, float, bool, bytes, type(None)})
 _all_immutable = IMMUTABLE.issuperset
@@ -40,7 +41,7 @@ class Reuse:
         self._sightings: dict[int, _Sighting] = {}
         self.encodings: dict[int, Any] = {}  # by the id of each shared copy, for `Codec.encode`
 
-    def copy(self, container: Any, make_copy: Callable[[Any, "Reuse | None"], Any]) -> Any:
+    def copy(self, container: Any, make_copy: Callable[[Any, None, CopyOther], Any], other: CopyOther) -> Any:
         sighting = self._sightings.get(id(container))
         if sighting is None:  # most containers are sent once, and must not pay for a fingerprint
             if len(self._sightings) >= _REMEMBERED:
@@ -50,7 +51,7 @@ class Reuse:
         elif not sighting.changes:
             fingerprint = _fingerprint(container)
             if sighting.fingerprint is None:
-                sighting.fingerprint, sighting.copied = fingerprint, make_copy(container, None)
+                sighting.fingerprint, sighting.copied = fingerprint, make_copy(container, None, other)
                 sighting.changes = fingerprint is None
                 if not sighting.changes:
                     self.encodings[id(sighting.copied)] = None
@@ -58,7 +59,7 @@ class Reuse:
             if fingerprint == sighting.fingerprint:
                 return sighting.copied
             sighting.changes = True
-        return make_copy(container, None)
+        return make_copy(container, None, other)
 
     def forget(self) -> None:
         self._sightings.clear()
@@ -72,61 +73,70 @@ def _fingerprint(container: Any) -> bytes | None:
         return None
 
 
-def clone(value: T, reuse: Reuse | None = None) -> T:
+def clone(value: T, reuse: Reuse | None = None, other: CopyOther = copy.deepcopy) -> T:
     """A copy that shares nothing mutable with `value`."""
     try:
-        copied: T = _clone(value, reuse)
+        copied: T = _clone(value, reuse, other)
     except RecursionError:  # a structure that contains itself
-        return copy.deepcopy(value)
+        copied = other(value)
     return copied
 
 
 def snapshot(value: T, reuse: Reuse | None = None) -> T:
-    """`value` as it is now, for the record. What cannot be copied (a socket, a lock) is shared."""
+    """`value` as it is now, for the record. A part that cannot be copied (a socket, a lock) is shared."""
     if type(value) in IMMUTABLE:
         return value
     try:
-        return clone(value, reuse)
+        return clone(value, reuse, _copy_or_share)
+    except Exception:  # such as a dict that another thread is changing
+        return value
+
+
+def _copy_or_share(value: Any) -> Any:
+    try:
+        return copy.deepcopy(value)
     except Exception:  # each class refuses in its own way
         return value
 
 
-def _clone(value: Any, reuse: Reuse | None) -> Any:
+def _clone(value: Any, reuse: Reuse | None, other: CopyOther) -> Any:
     kind: Any = type(value)
     if kind is dict or kind is list:
         make_copy = _clone_dict if kind is dict else _clone_list
-        return make_copy(value, reuse) if reuse is None or len(value) < _LARGE else reuse.copy(value, make_copy)
+        if reuse is None or len(value) < _LARGE:
+            return make_copy(value, reuse, other)
+        return reuse.copy(value, make_copy, other)
     if kind in IMMUTABLE:
         return value
     if kind is tuple:
-        return value if _all_immutable(map(type, value)) else tuple([_clone(item, reuse) for item in value])
+        return value if _all_immutable(map(type, value)) else tuple([_clone(item, reuse, other) for item in value])
     how = _copy_style(kind)
     if how == "attributes":
         copied = object.__new__(kind)
-        copied.__dict__.update(_clone_dict(value.__dict__, reuse))
+        copied.__dict__.update(_clone_dict(value.__dict__, reuse, other))
         return copied
     if how == "model" and not value.__pydantic_extra__ and not value.__pydantic_private__:
         copied = value.__copy__()
-        object.__setattr__(copied, "__dict__", _clone_dict(value.__dict__, reuse))
+        object.__setattr__(copied, "__dict__", _clone_dict(value.__dict__, reuse, other))
         return copied
-    return copy.deepcopy(value)
+    return other(value)
 
 
-def _clone_dict(value: dict[Any, Any], reuse: Reuse | None) -> dict[Any, Any]:
+def _clone_dict(value: dict[Any, Any], reuse: Reuse | None, other: CopyOther) -> dict[Any, Any]:
     copied = value.copy()
     for key, item in value.items():
         if type(item) not in IMMUTABLE:
-            copied[key] = _clone(item, reuse)
+            copied[key] = _clone(item, reuse, other)
     return copied
 
 
-def _clone_list(value: list[Any], reuse: Reuse | None) -> list[Any]:
+def _clone_list(value: list[Any], reuse: Reuse | None, other: CopyOther) -> list[Any]:
     if _all_immutable(map(type, value)):
         return value.copy()
     # A table of flat rows is tested and copied without a Python call per row.
     if _only_dicts(map(type, value)) and _all_immutable(map(type, chain.from_iterable(map(dict.values, value)))):
         return list(map(dict.copy, value))
-    return [item if type(item) in IMMUTABLE else _clone(item, reuse) for item in value]
+    return [item if type(item) in IMMUTABLE else _clone(item, reuse, other) for item in value]
 
 
 @lru_cache(maxsize=1024)

@@ -17,6 +17,16 @@ def type_name(annotation: Any) -> str:
     return str(annotation).replace("typing.", "")
 
 
+def value_type_name(value: Any) -> str:
+    """With the types of a container's items, which may be why it was not accepted."""
+    name = type(value).__name__
+    if type(value) not in (list, set, tuple, dict) or not value:
+        return name
+    sides = (value, value.values()) if type(value) is dict else (value,)
+    items = (" | ".join(sorted({type(item).__name__ for item in side})) for side in sides)
+    return f"{name}[{', '.join(items)}{', ...' if type(value) is tuple else ''}]"
+
+
 def unwrapped(annotation: Any) -> Any:
     """The type behind `Annotated`, `Final`, `InitVar`, a `NewType`, a `type` alias or `None`."""
     if annotation is None:

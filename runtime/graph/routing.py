@@ -9,6 +9,7 @@ from runtime.graph.edges import FanInEdgeGroup, truth
 from runtime.graph.executor import Executor, Handler
 from runtime.graph.graph import Graph
 from runtime.graph.invocation import Invocation, Sent
+from runtime.typecheck import value_type_name
 
 # (receiver, its handler or the join that will hold the message, data, snapshot, source id)
 Delivery = tuple[Executor, Handler | FanInEdgeGroup, Any, Any, str]
@@ -67,5 +68,5 @@ def _own_copy(data: Any, source: str) -> Any:
 
 def _undelivered(source: str, data: Any, target_id: str | None) -> WorkflowEvent:
     aimed = "" if target_id is None else f" to '{target_id}'"
-    message = f"No receiver accepted the {type(data).__name__} that '{source}' sent{aimed}."
+    message = f"No receiver accepted the {value_type_name(data)} that '{source}' sent{aimed}."
     return WorkflowEvent.warning(message, code="UndeliveredMessage", executor_id=source)

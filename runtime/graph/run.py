@@ -26,7 +26,7 @@ from runtime.graph.suspension import InvocationStage
 from runtime.host import Host
 from runtime.replay.scope import track_branches
 from runtime.run import Request, Run, stored_requests
-from runtime.typecheck import type_name
+from runtime.typecheck import type_name, value_type_name
 
 logger = logging.getLogger("runtime")
 
@@ -76,7 +76,7 @@ class GraphRun(Run):
         handler = start._handler_for(message)
         if handler is None:
             accepted = " or ".join(map(type_name, start.input_types))
-            raise RuntimeError(f"The start executor '{start.id}' accepts {accepted}, not {type(message).__name__}.")
+            raise RuntimeError(f"The start executor '{start.id}' accepts {accepted}, not {value_type_name(message)}.")
         if self.invocations or (self.joins.waiting and not self.requests):
             self._discard_unfinished()
         self.iteration = 0

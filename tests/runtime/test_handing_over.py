@@ -2,12 +2,21 @@
 
 import asyncio
 import multiprocessing
+from dataclasses import dataclass
 
 import pytest
 from pydantic import SecretStr
 
-from runtime import WorkflowBuilder, WorkflowCheckpointException, WorkflowRunState, executor
-from tests.runtime.helpers import chain, node, relay, sink
+from runtime import (
+    RetryPolicy,
+    WorkflowBuilder,
+    WorkflowCheckpointException,
+    WorkflowRunState,
+    executor,
+    step,
+    workflow,
+)
+from tests.runtime.helpers import chain, node, of_type, relay, sink
 
 
 async def test_object_sent_twice_arrives_as_it_was_at_each_sending():
@@ -69,3 +78,51 @@ async def test_stray_cancellation_fails_the_run_instead_of_ending_its_stream():
     with pytest.raises(RuntimeError, match="awaited something that was"):
         _ = [event async for event in graph.run(1, stream=True)]
     assert graph.status is WorkflowRunState.FAILED
+
+
+async def test_retry_has_the_message_as_it_was_sent_though_a_part_cannot_be_copied():
+    attempts = []
+
+    async def note(job, ctx):
+        job["notes"].append("seen")
+        attempts.append(job["lock"])
+        if len(attempts) == 1:
+            raise OSError
+        await ctx.yield_output(job["notes"])
+
+    lock = multiprocessing.Lock()
+    graph = chain(node("note", note, retry=RetryPolicy(delay=0)))
+    assert (await graph.run({"notes": [], "lock": lock})).get_outputs() == [["seen"]]
+    assert attempts == [lock, lock]
+
+
+async def test_replay_has_a_result_as_it_was_given_though_a_part_cannot_be_copied():
+    @dataclass
+    class Session:
+        lock: object
+        notes: list
+
+    @step
+    async def connect():
+        return Session(multiprocessing.Lock(), [])
+
+    @workflow
+    async def job(ctx):
+        session = await connect()
+        session.notes.append("seen")
+        await ctx.request_info("Go on?", bool, "go")
+        return session.notes
+
+    run = job.build()
+    await run.run()
+    assert (await run.run(responses={"go": True})).get_outputs() == [["seen"]]
+
+
+async def test_refusal_of_a_container_names_what_it_holds():
+    @executor
+    async def total(numbers: list[int]) -> None: ...
+
+    with pytest.raises(RuntimeError, match=r"accepts list\[int\], not list\[int \| str\]"):
+        await chain(total).run([1, "2"])
+    (warning,) = of_type(await chain(relay("first"), total).run({"a": 1.5}), "warning")
+    assert "the dict[str, float] that 'first' sent" in warning.data
