@@ -1,11 +1,11 @@
 """Executors made from plain functions."""
 
-import asyncio
 import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, overload
 
 from runtime.annotations import callable_name, signature_of
+from runtime.calling import call_in_thread
 from runtime.graph.context import WorkflowContext
 from runtime.graph.executor import Executor, Handler
 from runtime.graph.handlers import Signature, context_types, declared, declared_members, parameter_type
@@ -28,6 +28,10 @@ class FunctionExecutor(Executor):
     ) -> None:
         if isinstance(func, staticmethod | classmethod):
             raise ValueError("@executor is for plain functions. For a method, subclass Executor and use @handler.")
+        if inspect.isgeneratorfunction(func) or inspect.isasyncgenfunction(func):
+            raise ValueError(
+                f"{callable_name(func)} is a generator. Use `await ctx.yield_output()` in place of `yield`."
+            )
         parameters = list(signature_of(func).parameters.values())
         if len(parameters) not in (1, 2):
             raise ValueError(f"{callable_name(func)} must take (message) or (message, ctx).")
@@ -60,7 +64,7 @@ def _as_handler(func: Callable[..., Any], takes_context: bool) -> Handler:
 
     async def handle(message: Any, ctx: WorkflowContext) -> None:
         arguments = (message, ctx) if takes_context else (message,)
-        await (func(*arguments) if is_async else asyncio.to_thread(func, *arguments))
+        await (func(*arguments) if is_async else call_in_thread(func, *arguments))
 
     return handle
 

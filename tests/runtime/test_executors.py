@@ -7,7 +7,7 @@ import pytest
 from runtime import Executor, FunctionExecutor, WorkflowContext, executor, handler, response_handler
 from runtime.coercion import coerce
 from runtime.typecheck import fits, matcher
-from tests.runtime.helpers import chain
+from tests.runtime.helpers import chain, node
 
 T = TypeVar("T")
 
@@ -142,3 +142,22 @@ def test_answers_are_coerced_through_containers_but_text_is_not_parsed():
     for value, annotation in [("1", int), ("true", bool), ([1, 2], tuple[int])]:
         with pytest.raises(ValueError, match="Expected"):
             coerce(value, annotation)
+
+
+async def test_coroutine_that_a_plain_function_returns_is_awaited():
+    async def echo(message, ctx):
+        await ctx.yield_output(message)
+
+    assert (await chain(node("wrapped", lambda message, ctx: echo(message, ctx))).run(1)).get_outputs() == [1]
+
+
+def test_generator_is_refused_since_it_would_never_run():
+    async def later(message: int):
+        yield message
+
+    def now(message: int):
+        yield message
+
+    for function in (later, now):
+        with pytest.raises(ValueError, match="is a generator"):
+            executor(function)
