@@ -1,14 +1,16 @@
 """Tools: what a model may call."""
 
-import asyncio
 import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from types import MethodType
 from typing import Annotated, Any, Literal, overload
 
 from runtime.agents.schemas import Schema
 from runtime.annotations import callable_name, resolve, signature_of
+from runtime.calling import call_in_thread
 from runtime.discovery import captured
 from runtime.replay.identity import is_constant
 
@@ -53,8 +55,10 @@ class Tool:
     def distinction(self) -> Any:
         """What tells this tool from one that was made for another customer, say, by the same code."""
         function = getattr(self, "func", self._call)
-        owners = [function.__self__] if inspect.ismethod(function) else []
-        held = captured(function).values() if inspect.isfunction(function) else owners
+        bound = [function.__self__] if inspect.ismethod(function) else []
+        if isinstance(function, partial):
+            bound = [*function.args, *function.keywords.values()]
+        held = captured(function).values() if inspect.isfunction(function) else bound
         return self.name, list(filter(is_constant, held))
 
 
@@ -72,9 +76,18 @@ class FunctionTool(Tool):
         self.func = func
         self._signature = signature_of(func)
         name = name or callable_name(func)
-        description = description or inspect.getdoc(func) or ""
+        description = description or inspect.getdoc(func.func if isinstance(func, partial) else func) or ""
         super().__init__(
             name, description, _arguments_model(func, name), self._call_function, approval_mode=approval_mode
+        )
+
+    def __get__(self, owner: object, cls: type | None = None) -> "FunctionTool":
+        """A method that is marked as a tool is bound to its object, as any method is."""
+        if owner is None or next(iter(self._signature.parameters), None) != "self":
+            return self
+        mode: ApprovalMode = "always_require" if self.needs_approval else "never_require"
+        return FunctionTool(
+            MethodType(self.func, owner), name=self.name, description=self.description, approval_mode=mode
         )
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -89,8 +102,7 @@ class FunctionTool(Tool):
     async def _call_function(self, arguments: dict[str, Any]) -> Any:
         if inspect.iscoroutinefunction(self.func):
             return await self.func(**arguments)
-        result = await asyncio.to_thread(self.func, **arguments)
-        return await result if inspect.isawaitable(result) else result
+        return await call_in_thread(self.func, **arguments)
 
 
 def _arguments_model(function: Callable[..., Any], name: str) -> Any:
@@ -105,6 +117,8 @@ def _arguments_model(function: Callable[..., Any], name: str) -> Any:
             )
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
+        if isinstance(function, partial) and parameter.name in function.keywords:
+            continue  # its signature shows this as a default, which the model could replace
         declared = (
             Any if parameter.annotation is parameter.empty else resolve(parameter.annotation, function, extras=True)
         )

@@ -150,8 +150,8 @@ class FunctionalWorkflowAgent(_WorkflowAsAgent):
 
     def _input(self, given: Any, context: SessionContext, session: AgentSession) -> Any:
         """Unchanged, except that a function which takes text is given the last text of a conversation."""
-        accepted = self.workflow.input_types
-        if matcher(Message | list[Message])(given) and given and accepted == [str]:
+        wants_text = any(matcher(each)("") and not matcher(each)(given) for each in self.workflow.input_types)
+        if wants_text and given and matcher(Message | list[Message])(given):
             return as_messages(given)[-1].text
         return given
 

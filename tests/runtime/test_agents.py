@@ -2,6 +2,7 @@ import socket
 import subprocess
 import sys
 import threading
+from functools import partial
 from typing import Annotated
 
 import httpx2
@@ -18,6 +19,7 @@ from runtime import (
     OpenAIChatClient,
     StructuredOutputError,
     Tool,
+    ToolApproval,
     TruncatedReplyError,
     Usage,
     tool,
@@ -234,3 +236,36 @@ async def test_session_and_providers_add_to_the_conversation(model, client):
     await agent.run("a", session=session)
     await agent.run("b", session=session)
     assert [message["content"] for message in model.requests[1]["messages"]] == ["Last said: 1", "a", "1", "b"]
+
+
+async def test_model_neither_sees_nor_sets_what_a_partial_binds(model, client):
+    def orders(year: int, customer: str) -> str:
+        """List orders."""
+        return f"{customer} in {year}"
+
+    model.script(calls(("orders", {"year": 1, "customer": "other"}), ("orders", {"year": 1})), says("Done."))
+    await Agent(client, tools=[tool(partial(orders, customer="mine"), name="orders")]).run("Go")
+    described = model.requests[0]["tools"][0]["function"]
+    assert (described["description"], list(described["parameters"]["properties"])) == ("List orders.", ["year"])
+    refused, listed = (message["content"] for message in model.requests[1]["messages"][-2:])
+    assert "wrong arguments" in refused
+    assert listed == "mine in 1"
+    mine, other = (tool(partial(orders, customer=name)).distinction() for name in ("mine", "other"))
+    assert mine != other
+
+
+async def test_method_marked_as_a_tool_is_bound_to_its_object(model, client):
+    class Till:
+        total = 1
+
+        @tool(name="add", approval_mode="always_require")
+        def add_to_total(self, amount: int) -> int:
+            return self.total + amount
+
+    async def approve(call):
+        return ToolApproval(True, arguments={"amount": 5})
+
+    model.script(calls(("add", {"amount": 2})), says("Done."))
+    await Agent(client, tools=[Till().add_to_total]).run("Go", approve=approve)
+    assert model.requests[1]["messages"][-1]["content"].endswith("6")
+    assert Till().add_to_total(2) == 3

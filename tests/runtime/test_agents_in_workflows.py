@@ -1,4 +1,5 @@
 import pytest
+from typing_extensions import TypeAliasType
 
 from runtime import (
     Agent,
@@ -291,3 +292,12 @@ async def test_function_as_agent_pauses_and_tells_its_providers():
     graph = chain(agent)
     (id,) = asked(await graph.run("Bye "))
     assert (await graph.run(responses={id: "Bob"})).get_outputs()[0].text == "Bye Bob"
+
+
+@pytest.mark.parametrize("declared", [str | None, TypeAliasType("Text", str)])
+async def test_function_that_takes_text_is_given_text_however_it_says_so(declared):
+    @workflow
+    async def shout(text: declared):
+        return text.upper()
+
+    assert (await shout.build().as_agent().run([Message("user", "hi")])).text == "HI"
