@@ -17,6 +17,19 @@ def type_name(annotation: Any) -> str:
     return str(annotation).replace("typing.", "")
 
 
+def plain_name(annotation: Any) -> str:
+    """The same however the type is spelled, wherever its classes live, and on any release of Python."""
+    if contains_itself(alias := get_origin(annotation) or annotation):
+        return str(alias.__name__)
+    annotation = unwrapped(annotation)
+    origin, args = get_origin(annotation), get_args(annotation)
+    if is_union(annotation):
+        return " | ".join(sorted(set(map(plain_name, members(annotation)))))
+    if args and origin is not Literal:
+        return f"{plain_name(origin)}[{', '.join(map(plain_name, args))}]"
+    return type_name(annotation) if origin is Literal else type_name(origin or annotation).rpartition(".")[2]
+
+
 def value_type_name(value: Any) -> str:
     """With the types of a container's items, which may be why it was not accepted."""
     name = type(value).__name__

@@ -1,3 +1,5 @@
+from typing import Annotated, Optional
+
 import pytest
 from typing_extensions import TypeAliasType
 
@@ -23,7 +25,7 @@ from runtime import (
     tool,
     workflow,
 )
-from tests.runtime.helpers import Gate, JsonHost, asked, chain, node, of_type, sink
+from tests.runtime.helpers import Gate, JsonHost, answering_yes, asked, chain, node, of_type, sink
 from tests.runtime.scripted_model import calls, fails, says
 
 
@@ -301,3 +303,19 @@ async def test_function_that_takes_text_is_given_text_however_it_says_so(declare
         return text.upper()
 
     assert (await shout.build().as_agent().run([Message("user", "hi")])).text == "HI"
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [Optional[bool], Annotated[bool, "Go on?"], TypeAliasType("Verdict", bool)],  # noqa: UP045
+)
+async def test_child_question_is_recognised_after_a_restart_however_its_type_is_spelled(declared):
+    @workflow
+    async def child(text, ctx):
+        return str(await ctx.request_info(text, declared))
+
+    @workflow
+    async def job(_):
+        return (await child.build().as_agent().run("Go on?")).text
+
+    assert (await answering_yes(job)).outputs == ["True"]
