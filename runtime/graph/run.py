@@ -4,6 +4,7 @@ import asyncio
 import logging
 from bisect import insort
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from runtime.checkpoints.codec import Codec, Json
@@ -25,7 +26,7 @@ from runtime.graph.suspension import InvocationStage
 from runtime.host import Host
 from runtime.replay.scope import track_branches
 from runtime.run import Request, Run, stored_requests
-from runtime.typecheck import type_name
+from runtime.typecheck import type_name, value_type_name
 
 logger = logging.getLogger("runtime")
 
@@ -75,7 +76,7 @@ class GraphRun(Run):
         handler = start._handler_for(message)
         if handler is None:
             accepted = " or ".join(map(type_name, start.input_types))
-            raise RuntimeError(f"The start executor '{start.id}' accepts {accepted}, not {type(message).__name__}.")
+            raise RuntimeError(f"The start executor '{start.id}' accepts {accepted}, not {value_type_name(message)}.")
         if self.invocations or (self.joins.waiting and not self.requests):
             self._discard_unfinished()
         self.iteration = 0
@@ -245,8 +246,10 @@ class GraphRun(Run):
             self._release_joins()
 
     def _release_joins(self) -> None:
-        active = {invocation.executor.id for invocation in self.invocations}
-        active.update(request.event.source_executor_id for request in (self.requests | self.relayed).values())
+        active = chain(
+            (invocation.executor.id for invocation in self.invocations),
+            (request.event.source_executor_id for request in chain(self.requests.values(), self.relayed.values())),
+        )
         for group, held in self.joins.release(active):
             target = self.graph.executors[group.target_id]
             parts = [message.data for message in held]
