@@ -94,6 +94,8 @@ def test_another_encoding_is_asked_for_and_not_guessed(encoding):
         ("number", ["1.234", "0,5"], [1234, 0.5]),
         ("number", ["0.125", "1234,567"], [0.125, 1234.567]),
         ("number", ["1\xa0234,5 €", "\N{MINUS SIGN}3", "(4,5)", "7-"], [1234.5, -3, -4.5, -7]),
+        ("number", ["1.250,-", "5,\N{EN DASH} €", "-7,-", "8,00-"], [1250, 5, -7, -8]),
+        ("number", ["CHF 1'250.-", "12.--"], [1250, 12]),
         ("number", ["1'234.50", "12,34,567.5", "1e3"], [1234.5, 1234567.5, 1000]),
         ("number", ["\uff11\uff12\uff0e\uff15"], [12.5]),
         ("integer", ["9007199254740993", "1,000,000", "12.0"], [2**53 + 1, 10**6, 12]),
@@ -166,6 +168,28 @@ def test_a_line_that_is_no_record_is_an_error_in_its_row(line, cause):
     assert [row.input for row in good] == ROWS
     assert bad.number == 4
     assert cause in bad.errors[""]
+
+
+PAYMENTS = [DeclaredField(name="to", required=False), DeclaredField(name="amount", type="number")]
+
+
+def totals_among(*lines):
+    reading = read("\n".join(["to,amount,currency", "Acme,10.1,EUR", "Bolt,20.2,EUR", *lines]), PAYMENTS)
+    return [row.number for row in reading.rows if "totals" in row.complaint]
+
+
+@pytest.mark.parametrize("label", ["Total", "Total due:", "TOTAL (2 invoices)", "Totaal", "Gesamtergebnis", ""])
+def test_a_row_that_adds_up_the_others_is_no_record_however_it_is_labelled(label):
+    assert totals_among(f"{label},30.3,EUR") == [4]
+
+
+def test_subtotals_are_no_records():
+    assert totals_among("May Total,30.3,", "Core,1,", "Dart,2,", "June Total,3,", "Total 2027,33.3,") == [4, 7, 8]
+
+
+@pytest.mark.parametrize("line", ["Total Tools Ltd,5,", "Core,30.3,EUR", ",5,EUR"])
+def test_a_name_or_an_amount_alone_makes_no_total(line):
+    assert totals_among(line) == []
 
 
 def zipped(**parts):
@@ -248,6 +272,14 @@ def test_a_workbooks_own_values_need_no_question(type, cell, number_format, valu
 def test_a_workbooks_lost_value_is_not_read_as_empty(cell, cause):
     [row] = read(workbook(Sheet=[HEADER, ["1", 2, "2027-01-31", cell]])).rows
     assert cause in row.errors["note"]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_mixed"), [("[$£-809]#,##0.00", True), ('"$"0', True), ('0 "€"', False), ("[$-409]0.00", False)]
+)
+def test_currencies_in_a_workbooks_formats_must_not_be_mixed(other, is_mixed):
+    content = workbook({"B2": "#,##0.00 [$€-407]", "B3": other}, Sheet=[["to", "amount"], ["Acme", 5], ["Bolt", 5.5]])
+    assert ["mixes" in row.complaint for row in read(content, PAYMENTS).rows] == [is_mixed] * 2
 
 
 def test_merged_cells_are_errors_and_hidden_rows_are_mentioned():

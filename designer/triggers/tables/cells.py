@@ -22,7 +22,7 @@ _TRUTH = {
 class Column:
     def __init__(self, field: DeclaredField, cells: Iterable[str], conventions: Conventions) -> None:
         self._field, self._conventions = field, conventions
-        self._currencies = {spellings.currency_of(cell) for cell in cells} - {""} if field.type in NUMERIC else set()
+        self._currencies = set(map(_currency, cells)) - {""} if field.type in NUMERIC else set()
 
     def read(self, cell: str) -> Json:
         """Raises `ValueError` with a sentence about the cell, or `Undecided`."""
@@ -40,6 +40,8 @@ class Column:
             raise ValueError(f"A spreadsheet has rounded this long number to {cell}. Format the column as text.")
         if kind in ("text", "choice"):
             return str(cell)
+        if len(self._currencies) > 1 and _currency(cell):
+            raise ValueError(f"The column mixes {' and '.join(sorted(self._currencies))}, which a number would lose.")
         if isinstance(cell, Typed):
             return cell.value
         if kind in NUMERIC:
@@ -59,11 +61,13 @@ class Column:
     def _number(self, cell: str) -> Json:
         if cell.endswith("%"):
             raise ValueError(f"{cell[:40]!r} is a percentage, and 15% could mean 15 or 0.15. Write the plain number.")
-        if len(self._currencies) > 1 and spellings.currency_of(cell):
-            raise ValueError(f"The column mixes {' and '.join(sorted(self._currencies))}, which a number would lose.")
         if (number := self._conventions.number(cell)) is None:
             raise ValueError(f"This must be a number, not {cell[:40]!r}.")
         return number
+
+
+def _currency(cell: str) -> str:
+    return cell.currency if isinstance(cell, Typed) else spellings.currency_of(cell)
 
 
 def _has_lost_digits(cell: str) -> bool:

@@ -13,10 +13,11 @@ class Typed(str):
     """A spreadsheet's number, date or truth value. As text, it is how the sheet spells it."""
 
     value: Json
+    currency: str  # that its number format shows
 
-    def __new__(cls, text: str, value: Json) -> "Typed":
+    def __new__(cls, text: str, value: Json, currency: str = "") -> "Typed":
         cell = super().__new__(cls, text)
-        cell.value = value
+        cell.value, cell.currency = value, currency
         return cell
 
 

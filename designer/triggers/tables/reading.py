@@ -9,7 +9,7 @@ from typing import NamedTuple
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.nodes.fields import DeclaredField
-from designer.triggers.tables import spellings
+from designer.triggers.tables import totals
 from designer.triggers.tables.cells import NUMERIC, Column
 from designer.triggers.tables.conventions import Conventions, Undecided
 from designer.triggers.tables.grid import Broken, Row, Typed
@@ -17,7 +17,6 @@ from designer.triggers.tables.layout import Table, find_table, match_columns
 from designer.triggers.tables.options import Options, Question
 
 MAX_CELLS = 1_000_000
-_TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?|sum:?|(?:gesamt|zwischen)?summe:?|gesamt:?", re.IGNORECASE)
 
 
 class ReadRow(NamedTuple):
@@ -56,6 +55,7 @@ def read_file(raw: bytes, fields: list[DeclaredField], options: Options) -> Read
         reading.column_problems[fields[0].name] = "No column is named like an input. Choose at least one."
     rows = [row for row in table.rows if not table.is_header_again(row)]
     _read_rows(reading, rows, options)
+    _mark_totals(reading, rows)
     reading.notes = [*notes, *_notes(reading, names, rows)]
     return reading
 
@@ -100,13 +100,19 @@ def _read_rows(reading: Reading, rows: list[Row], options: Options) -> None:
         reading.rows.append(ReadRow(row.number, values, errors))
 
 
+def _mark_totals(reading: Reading, rows: list[Row]) -> None:
+    def amounts(row: ReadRow) -> totals.Amounts | None:
+        numbers = {name: value for name, value in row.input.items() if totals.is_amount(value)}
+        return None if "" in row.errors else numbers
+
+    found = set(totals.adding_up(reading.table, zip(rows, map(amounts, reading.rows), strict=True)))
+    reading.rows = [row._replace(errors={"": totals.COMPLAINT}) if row.number in found else row for row in reading.rows]
+
+
 def _misfit(table: Table, row: Row, usual_length: int, numeric: list[int]) -> str | None:
     """Why a row is not one of the table's records, if it is not."""
-    filled = [cell for cell in row.cells if cell]
-    if _TOTAL.fullmatch(filled[0]) and (row is table.rows[-1] or len(filled) < table.header.extent):
-        amounts = (isinstance(cell, Broken) or spellings.number_readings(cell) for cell in filled[1:])
-        if table.header.extent > 1 and all(amounts):
-            return "This looks like a row of totals, not a record."
+    if totals.is_labelled(table, row):
+        return totals.COMPLAINT
     if table.grid.delimiter is None:
         return None
     width, length = table.header.extent, len(row.cells)

@@ -35,6 +35,7 @@ def number_readings(text: str) -> dict[str, int | float]:
         return {}
     text = _CURRENCY.sub("", text.translate(_PLAIN), 1)
     text = re.sub(r"\s", " ", text).strip()
+    text = re.sub(r"(?<=\d[.,])--?$", "", text)  # 1.250,- has a dash for its cents, and is not negative
     negative = re.fullmatch(r"-(.*)|(.*)-|\((.*)\)", text)
     digits = ("".join(negative.groups("")) if negative else text.removeprefix("+")).strip()
     readings: dict[str, int | float] = {}

@@ -13,6 +13,7 @@ from typing import Any
 
 from designer.common.errors import Refusal
 from designer.triggers.tables.grid import MAX_COLUMNS, Broken, Grid, Row, Typed, column_letter
+from designer.triggers.tables.spellings import currency_of
 
 MAX_UNPACKED_BYTES = 100_000_000
 _LAST_ROW = 1_048_576
@@ -139,9 +140,14 @@ def _cell(stored: Any) -> str:
 def _number(value: float, number_format: str) -> Typed:
     exact = Decimal(value if isinstance(value, int) else f"{value:.15g}")  # a sheet shows 0.1 + 0.2 as 0.3
     if exact != exact.to_integral_value():
-        return Typed(f"{exact:f}", float(exact))
+        return Typed(f"{exact:f}", float(exact), _currency(number_format))
     whole = int(exact)
-    return Typed(_masked(whole, number_format) if whole >= 0 else str(whole), whole)
+    return Typed(_masked(whole, number_format) if whole >= 0 else str(whole), whole, _currency(number_format))
+
+
+def _currency(number_format: str) -> str:
+    """In `[$€-407]` and `[$-409]`, the dollar sign only opens the bracket."""
+    return currency_of(number_format.replace("[$", "["))
 
 
 def _masked(whole: int, number_format: str) -> str:
