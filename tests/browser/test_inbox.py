@@ -74,6 +74,22 @@ def test_two_approvers_with_a_deadline(visit, single):
     assert single.designer.until(run, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
 
 
+def test_a_number_or_date_that_would_be_misread_holds_the_decision(visit, single):
+    fields = [{"name": "discount", "type": "number"}, {"name": "pay_on", "type": "date", "required": False}]
+    run, review = ask(single, {"total": 980, "rate": 1.125}, fields=fields)
+    page = visit("reviewer", f"/inbox/{review['id']}", locale="de-DE")
+    page.get_by_label("Total").fill("1.250")
+    page.get_by_label("Discount").fill("1.000")
+    page.get_by_label("Pay on").press_sequentially("0101")
+    for label, text in [("Total", "1250"), ("Discount", "1000"), ("Pay on", "0027-01-01"), ("Pay on", "2027-01-01")]:
+        button(page, "Approve").click()
+        expect(page.get_by_label(label)).to_be_focused()
+        page.get_by_label(label).fill(text)
+    button(page, "Approve").click()
+    sent = single.designer.until(run, "succeeded")["outputs"][0]["value"]
+    assert sent == {"total": 1250, "rate": 1.125, "discount": 1000, "pay_on": "2027-01-01"}
+
+
 def test_the_revise_loop_shows_what_changed_with_earlier_comments(visit, single):
     outcomes = ["send", {"name": "revise", "label": "Ask for changes", "needs_comment": True}]
     nodes = {

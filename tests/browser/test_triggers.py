@@ -111,6 +111,22 @@ def test_a_private_form_asks_for_a_sign_in_first(new_page, single):
     assert runs_of(single.designer, workflow)[0]["started_by"]["name"] == "reviewer"
 
 
+def test_a_form_holds_back_a_number_or_date_that_would_be_misread(new_page, single):
+    workflow = single.designer.publish(orders(fields=[*ORDER, {"name": "day", "type": "date"}]))
+    page = new_page(single.url, locale="de-DE")
+    page.goto(add_trigger(single.designer, workflow, "form", is_public=True)["path"])
+    for label, text in {"Id": "1.250", "Total": "1.250", "Day": "0027-01-31"}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    for label, text in {"Total": "1250", "Day": "2027-01-31"}.items():
+        button(page, "Send").click()
+        expect(page.get_by_label(label)).to_be_focused()
+        page.get_by_label(label).fill(text)
+    button(page, "Send").click()
+    expect(page.get_by_text("Received and done")).to_be_visible()
+    [run] = runs_of(single.designer, workflow)
+    assert single.designer.reload(run)["outputs"] == [{"id": "1.250", "total": 1250, "day": "2027-01-31"}]
+
+
 def test_a_messy_file_goes_from_questions_to_retry_and_results(visit, single, remote):
     remote.routes["/pay"] = lambda call: reply({}, 400 if call.json["id"] == "008" else 200)
     pay = node("http", method="POST", url=f"{remote.url}/pay", json="{{ input }}")

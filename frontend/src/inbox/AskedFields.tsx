@@ -1,5 +1,6 @@
 import { asText, tryParseJson, type JsonObject } from "../api/json";
 import type { Schemas } from "../api/types";
+import { refuseMisreading } from "../triggers/misreading";
 import { Field, humanize } from "../ui";
 import { NUMBER_KEYS, withText } from "./review/edits";
 
@@ -69,7 +70,13 @@ export function AskedFields({ asks, given = {}, typed, errors, onChange }: Asked
           ) : type === "text" || isStructured(field) ? (
             <textarea {...control} {...bound} rows={1} placeholder={example} />
           ) : (
-            <input {...control} {...bound} type={type === "date" ? "date" : "text"} inputMode={NUMBER_KEYS} />
+            <input
+              {...control}
+              {...bound}
+              ref={refuseMisreading(type, Object.hasOwn(typed, name) ? typed[name] : "")}
+              type={type === "date" ? "date" : "text"}
+              inputMode={NUMBER_KEYS}
+            />
           )
         }
       </Field>

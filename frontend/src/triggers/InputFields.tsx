@@ -2,6 +2,7 @@ import type { ChangeEvent } from "react";
 import { Field, Toggle } from "../ui";
 import type { ControlProps } from "../ui/Field";
 import { labelOf, type Input, type Typed } from "./inputs";
+import { refuseMisreading } from "./misreading";
 
 interface InputFieldsProps {
   inputs: Input[];
@@ -69,7 +70,9 @@ function Control({ input: { type, required, choices }, control, text, onChange }
   if (type === "text") return <textarea {...shared} rows={1} />;
   if (type === "list" || type === "object") return <textarea {...shared} className="input tall" />;
   // Not type="number": browsers drop or misread what they take for a foreign decimal mark.
-  return <input {...shared} type={type === "date" ? "date" : "text"} autoComplete="off" />;
+  return (
+    <input {...shared} ref={refuseMisreading(type, text)} type={type === "date" ? "date" : "text"} autoComplete="off" />
+  );
 }
 
 const YES_OR_NO = { true: "Yes", false: "No" };

@@ -62,6 +62,10 @@ export function DecisionForm({ review, onDecided, children }: DecisionFormProps)
     ...Object.fromEntries(review.choices.slice(0, 9).map((_, index) => [index + 1, choose(index)])),
   });
 
+  /** What a form element would check on sending; it is not one, or Enter in a field would decide. */
+  const isReadable = () =>
+    [...(body.current?.querySelectorAll("input") ?? [])].every((input) => input.reportValidity());
+
   function edit(part: Parameters<typeof change>[0]) {
     change(part);
     if (refused.size === 1) decide.reset();
@@ -151,7 +155,7 @@ export function DecisionForm({ review, onDecided, children }: DecisionFormProps)
               aria-keyshortcuts={index < 9 ? String(index + 1) : undefined}
               disabled={!isValid || decide.isPending || unread.length > 0 || choice.name === myOutcome}
               busy={decide.isPending && decide.variables.choice.name === choice.name}
-              onClick={(event) => decide.mutate({ choice, byKeyboard: event.detail === 0 })}
+              onClick={(event) => isReadable() && decide.mutate({ choice, byKeyboard: event.detail === 0 })}
             >
               {choiceLabel(choice)}
               {index < 9 && <kbd aria-hidden>{index + 1}</kbd>}

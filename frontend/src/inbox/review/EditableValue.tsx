@@ -1,4 +1,5 @@
 import { asText } from "../../api/json";
+import { refuseMisreading } from "../../triggers/misreading";
 import { Field, Toggle, type DataPath } from "../../ui";
 import { inWords, pathLabel } from "../words";
 import { NUMBER_KEYS, readTyped } from "./edits";
@@ -46,7 +47,12 @@ export function EditableValue({ original, path, text, refusal, onChange }: Edita
           ) : typeof original === "string" ? (
             <textarea {...control} {...bound} rows={1} />
           ) : (
-            <input {...control} {...bound} inputMode={original === null ? "text" : NUMBER_KEYS} />
+            <input
+              {...control}
+              {...bound}
+              ref={refuseMisreading(original === null ? "text" : "number", text)}
+              inputMode={original === null ? "text" : NUMBER_KEYS}
+            />
           )
         }
       </Field>

@@ -1,13 +1,14 @@
 /** From what a reviewer typed to the `data` of a decision. */
 import { asText, isNumber, isObject, parseJson, toJson, tryParseJson } from "../../api/json";
 import type { Review } from "../../api/types";
+import { USES_DECIMAL_COMMA } from "../../triggers/misreading";
 import type { DataPath } from "../../ui";
 
 /** The text of each control that was touched, by `pathKey`. */
 export type Typed = ReadonlyMap<string, string>;
 
 /** A phone's number pad has no point where decimals are written with a comma. */
-export const NUMBER_KEYS = (0.5).toLocaleString().includes(".") ? "decimal" : "text";
+export const NUMBER_KEYS = USES_DECIMAL_COMMA ? "text" : "decimal";
 
 export const pathKey = (path: DataPath) => toJson(path);
 
