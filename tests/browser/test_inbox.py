@@ -74,6 +74,19 @@ def test_two_approvers_with_a_deadline(visit, single):
     assert single.designer.until(run, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
 
 
+def test_an_edit_made_under_a_claim_must_be_acknowledged_too(visit, single):
+    auditor = staff(single).auditor
+    _, review = ask(single, {"total": 900}, groups=["Accounts"], quorum=2)
+    page = visit("clerk", f"/inbox/{review['id']}")
+    expect(button(page, "Approve")).to_be_enabled()
+    auditor.expect(204, "POST", path_of(review, "claim"), {})
+    expect(page.get_by_text("auditor is working on this review")).to_be_visible()
+    auditor.decide(review, data={"total": 9000})
+    expect(button(page, "Approve")).to_be_disabled()
+    button(page, "I have seen the changes").click()
+    expect(button(page, "Approve")).to_be_enabled()
+
+
 def test_a_number_or_date_that_would_be_misread_holds_the_decision(visit, single):
     fields = [{"name": "discount", "type": "number"}, {"name": "pay_on", "type": "date", "required": False}]
     run, review = ask(single, {"total": 980, "rate": 1.125}, fields=fields)

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import { api, fieldErrors } from "../../api/client";
 import type { Review, Schemas } from "../../api/types";
 import { Button, ErrorNotice, Field, Notice, type DataPath } from "../../ui";
@@ -16,18 +16,19 @@ import { useReviewAction } from "./useReviewAction";
 
 interface DecisionFormProps {
   review: Review;
+  /** The page follows a colleague's edit live, so a click could otherwise approve data that nobody has read. */
+  readRevision: number;
+  onRead: () => void;
   onDecided: (choice: Choice, byKeyboard: boolean) => void;
   /** What follows the form. The buttons stay in view below it. */
   children: ReactNode;
 }
 
-export function DecisionForm({ review, onDecided, children }: DecisionFormProps) {
+export function DecisionForm({ review, readRevision, onRead, onDecided, children }: DecisionFormProps) {
   const myId = useMyId();
   const { draft, change, discard } = useDraft(review.id);
   const { data, isValid } = changedData(review.data, new Map(Object.entries(draft.edits)));
   const answers = answersOf(review.asks, draft.answers);
-  // The page follows a colleague's edit live, so a click could otherwise approve data that nobody has read.
-  const [readRevision, setReadRevision] = useState(review.revision);
   const unread = revisingDecisions(review, readRevision).filter(({ user }) => user.id !== myId);
 
   const decide = useReviewAction(
@@ -124,10 +125,7 @@ export function DecisionForm({ review, onDecided, children }: DecisionFormProps)
       {children}
       <div className="review-outcomes">
         {unread.length > 0 ? (
-          <Notice
-            tone="warning"
-            actions={<Button onClick={() => setReadRevision(review.revision)}>I have seen the changes</Button>}
-          >
+          <Notice tone="warning" actions={<Button onClick={onRead}>I have seen the changes</Button>}>
             <strong>
               {[...new Set(unread.map(({ user }) => user.name))].join(" and ")} changed this while you had it open.
             </strong>

@@ -1,7 +1,7 @@
 import "./review.css";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, Lock } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, ApiError } from "../../api/client";
 import { useMay } from "../../api/queries";
@@ -51,6 +51,8 @@ function assigneesOf({ assignees, is_test }: Review): string {
 
 function LoadedReview({ review, listHref, nextHref }: Exits & { review: Review }) {
   const { id, revision } = review;
+  // Not in the form, which is gone while a colleague holds the claim.
+  const [readRevision, setReadRevision] = useState(revision);
   const mayObserve = useMay("observe");
   const [, navigate] = useLocation();
   const article = useRef<HTMLElement>(null);
@@ -102,7 +104,12 @@ function LoadedReview({ review, listHref, nextHref }: Exits & { review: Review }
       )}
       {review.rounds && <Rounds rounds={review.rounds} />}
       {review.may.decide ? (
-        <DecisionForm review={review} onDecided={afterDeciding}>
+        <DecisionForm
+          review={review}
+          readRevision={readRevision}
+          onRead={() => setReadRevision(revision)}
+          onDecided={afterDeciding}
+        >
           <History review={review} />
         </DecisionForm>
       ) : (
