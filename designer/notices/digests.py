@@ -60,13 +60,14 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def digest_of(kind: Kind, workflow_name: str, items: list[Item]) -> Digest:
+def digest_of(kind: Kind, workflow_name: str, items: list[Item], count: int) -> Digest:
+    """`items` are the first of `count`."""
     lines = [
         {"title": _one_line(item.title), "url": absolute_url(item.path), "detail": _one_line(item.detail)}
         for item in items[:MAX_LINES]
     ]
-    headline = kind.one if len(items) == 1 else f"{len(items):,} {kind.many}"
-    return Digest(kind.name, headline, _one_line(workflow_name), len(items), absolute_url(kind.list_path), lines)
+    headline = kind.one if count == 1 else f"{count:,} {kind.many}"
+    return Digest(kind.name, headline, _one_line(workflow_name), count, absolute_url(kind.list_path), lines)
 
 
 def trial() -> Digest:

@@ -1,9 +1,8 @@
 """Notices wait here until a burst of them is over, and then become one message for each person and channel."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import chain
 from uuid import UUID
 
 from django.conf import settings
@@ -14,7 +13,7 @@ from designer.accounts.models import User
 from designer.common.database import write_transaction
 from designer.common.statements import Prepared, insert_rows
 from designer.notices import kinds
-from designer.notices.digests import digest_of
+from designer.notices.digests import MAX_LINES, digest_of
 from designer.notices.kinds import Item, Kind
 from designer.notices.models import Channel, Message, Notice
 from designer.runs import sweep
@@ -92,13 +91,22 @@ def _messages(kind: Kind, workflow_name: str, subject_ids: list[UUID]) -> list[M
     channels = [channel for channel in Channel.objects.defer("url") if kind.name in channel.kinds]
     if not (channels or settings.EMAIL_HOST):
         return []
-    chunks = (subject_ids[start : start + _CHUNK] for start in range(0, len(subject_ids), _CHUNK))
-    addressed: dict[User | Channel, list[Item]] = defaultdict(list)
-    for item in chain.from_iterable(map(kind.items, chunks)):
-        for user in item.people:
-            if settings.EMAIL_HOST and user.email and user.is_active:
-                addressed[user].append(item)
-        for channel in channels:
-            if channel.group_id is None or channel.group_id in item.group_ids:
-                addressed[channel].append(item)
-    return [digest_of(kind, workflow_name, items).message_to(to) for to, items in addressed.items()]
+    listed: dict[User | Channel, list[Item]] = defaultdict(list)
+    counts: Counter[User | Channel] = Counter()
+    for start in range(0, len(subject_ids), _CHUNK):
+        # Counted by audience, so that the work is not items times people: deadlines and schedules wait for it.
+        sizes: Counter[tuple[frozenset[User], frozenset[int]]] = Counter()
+        for item in kind.items(subject_ids[start : start + _CHUNK]):
+            audience = item.people, item.group_ids
+            sizes[audience] += 1
+            if sizes[audience] <= MAX_LINES:
+                for to in _recipients(*audience, channels):
+                    listed[to].append(item)
+        for audience, size in sizes.items():
+            counts.update(dict.fromkeys(_recipients(*audience, channels), size))
+    return [digest_of(kind, workflow_name, items, counts[to]).message_to(to) for to, items in listed.items()]
+
+
+def _recipients(people: frozenset[User], group_ids: frozenset[int], channels: list[Channel]) -> list[User | Channel]:
+    by_mail = (user for user in people if settings.EMAIL_HOST and user.email and user.is_active)
+    return [*by_mail, *(channel for channel in channels if channel.group_id is None or channel.group_id in group_ids)]

@@ -29,25 +29,37 @@ def _those_escalated_to(groups: tuple[int, ...]) -> frozenset[User]:
     return frozenset(members(ANYONE).filter(groups__in=groups))
 
 
+def _managers(owner_id: int) -> frozenset[User]:
+    return frozenset([User.objects.get(pk=owner_id)])
+
+
 def _items(audience: str, ids: Sequence[UUID]) -> Iterator[Item]:
     """A review that has closed meanwhile is not mentioned."""
-    assignees, escalated_to = cache(_assignees), cache(_those_escalated_to)
+    assignees, escalated_to, managers = cache(_assignees), cache(_those_escalated_to), cache(_managers)
+
+    @cache  # a batch's reviews mostly go to the same people, who may be hundreds
+    def expected(
+        key: str, higher: tuple[int, ...], excused: frozenset[int | None], claimer_id: int | None
+    ) -> frozenset[User]:
+        people = assignees(key)[0] | (escalated_to(higher) if higher else frozenset())
+        return frozenset(user for user in people if user.pk not in excused and claimer_id in (None, user.pk))
+
     voters: dict[UUID, set[int]] = defaultdict(set)
     for review_id, user_id in Decision.objects.filter(review__in=ids, counts=True).values_list("review", "user"):
         voters[review_id].add(user_id)
-    reviews = Review.objects.filter(pk__in=ids, status=ReviewStatus.OPEN).select_related("workflow__owner")
-    for review in reviews.defer("data", "facts", "instructions", "workflow__document").order_by("priority_rank"):
-        people, groups = assignees(review.assignment)
+    reviews = Review.objects.filter(pk__in=ids, status=ReviewStatus.OPEN).order_by("priority_rank")
+    columns = ("id", "title", "priority", "due_at", "assignment", "escalate_to", "barred", "claimed_by")
+    for review in reviews.values_list(*columns, "workflow__owner", named=True):
+        higher = tuple(review.escalate_to) if audience == "escalation" else ()
         if audience == "owner":
-            people = frozenset([review.workflow.owner])
+            people = managers(review.workflow__owner)
         else:
-            if audience == "escalation":
-                people, groups = people | escalated_to(tuple(review.escalate_to)), groups.union(review.escalate_to)
-            excused = voters[review.pk] | {review.barred_id}
-            people = frozenset(u for u in people if u.pk not in excused and review.claimed_by_id in (None, u.pk))
+            excused = frozenset([*voters[review.id], review.barred])
+            people = expected(review.assignment, higher, excused, review.claimed_by)
+        groups = assignees(review.assignment)[1].union(higher)
         due = f"Due {review.due_at:%d %b %Y, %H:%M} UTC" if review.due_at else ""
         priority = f"{review.priority.capitalize()} priority" if review.priority in ("high", "urgent") else ""
-        yield Item(review.title, f"/inbox/{review.pk}", ". ".join(filter(None, [priority, due])), people, groups)
+        yield Item(review.title, f"/inbox/{review.id}", ". ".join(filter(None, [priority, due])), people, groups)
 
 
 def _kind(name: str, label: str, one: str, many: str, audience: str = "assignees", is_timed: bool = False) -> Kind:

@@ -151,6 +151,19 @@ def test_the_owner_hears_of_a_review_that_has_lost_its_assignee(mailing, mailbox
     assert recipients(mailbox.wait_for(f"Needs reassigning: {mark}")) == ["designer"]
 
 
+def test_each_person_s_digest_counts_all_their_reviews_and_lists_the_most_urgent(mailing, mailbox, mark):
+    priority = "{{ 'urgent' if input.total > 27 else 'low' }}"
+    people = ["auditor", "{{ 'clerk' if input.total % 2 else 'controller' }}"]
+    check = node("review", title="Order {{ input.id }}", people=people, priority=priority)
+    workflow = mailing.designer.publish({**orders("start > check", check=check), "name": mark})
+    upload(mailing.designer, workflow, order_rows(30), concurrency=1)
+    mails = {mail["To"].partition("@")[0]: mail for mail in mailbox.wait_for(mark, 3)}
+    counts = {name: mail["Subject"].split()[0] for name, mail in mails.items()}
+    assert counts == {"auditor": "30", "clerk": "15", "controller": "15"}
+    listed = re.findall(r"Order (\d+)", mails["auditor"].get_content())
+    assert (len(listed), sorted(listed[:2])) == (10, ["0028", "0029"])
+
+
 def test_a_notice_outlives_a_crash(mailing, mailbox, remote, mark):
     gate = remote.hold("/late")  # the first item's notice waits for the second item
     inside = {"fetch": node("http", url=remote.url + "/{{ input }}"), "check": node("review", people=["clerk"])}
