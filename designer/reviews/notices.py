@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from uuid import UUID
 
+from designer.accounts.access import Access, may
 from designer.accounts.models import Role, User
+from designer.accounts.people import active_admins
 from designer.notices import outbox
 from designer.notices.kinds import Item, Kind
 from designer.reviews.assignments import Assignment, members
@@ -30,7 +32,9 @@ def _those_escalated_to(groups: tuple[int, ...]) -> frozenset[User]:
 
 
 def _managers(owner_id: int) -> frozenset[User]:
-    return frozenset([User.objects.get(pk=owner_id)])
+    """Who can reassign a workflow's reviews: its owner or, if they no longer design, the admins."""
+    owner = User.objects.get(pk=owner_id)
+    return frozenset([owner] if owner.is_active and may(owner, Access.DESIGN) else active_admins())
 
 
 def _items(audience: str, ids: Sequence[UUID]) -> Iterator[Item]:

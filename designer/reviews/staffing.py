@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from designer.accounts.models import User
 from designer.accounts.reviewers import reviewers
@@ -11,7 +11,7 @@ from designer.common.database import write_transaction
 from designer.reviews import notices
 from designer.reviews.assignments import assigned_to, members
 from designer.reviews.changes import note, note_all
-from designer.reviews.models import ANYONE, Action, Review, ReviewStatus
+from designer.reviews.models import Action, Activity, Review, ReviewStatus
 
 
 def lock_reviewers(users: Collection[User]) -> set[User]:
@@ -25,7 +25,7 @@ def on_access_changed(users: Collection[User], **_: Any) -> None:
     with write_transaction():
         open_reviews = Review.objects.filter(status=ReviewStatus.OPEN, tester=None)
         _release_claims(open_reviews, users)
-        _report_stranded(open_reviews.exclude(assignment=ANYONE))
+        report_stranded(open_reviews)
 
 
 def _release_claims(open_reviews: QuerySet[Review], users: Collection[User]) -> None:
@@ -37,12 +37,19 @@ def _release_claims(open_reviews: QuerySet[Review], users: Collection[User]) -> 
                 note(review, None, Action.RELEASED, f"{user.get_full_name()} can no longer decide it.")
 
 
-def _report_stranded(open_reviews: QuerySet[Review]) -> None:
+def _already_reported() -> Exists:
+    """A report holds until the review is put to people afresh."""
+    afresh = (Action.REASSIGNED, Action.ESCALATED, Action.REOPENED)
+    since = Activity.objects.filter(review=OuterRef("review"), action__in=afresh, pk__gt=OuterRef("pk"))
+    return Exists(Activity.objects.filter(~Exists(since), review=OuterRef("pk"), action=Action.STRANDED))
+
+
+def report_stranded(open_reviews: QuerySet[Review]) -> None:
     for key, quorum, barred in open_reviews.values_list("assignment", "quorum", "barred").distinct():
         if members(key).exclude(pk=barred or 0).count() >= quorum:
             continue
         stranded = open_reviews.filter(assignment=key, quorum=quorum, barred=barred)
-        reviews = list(stranded.exclude(activities__action=Action.STRANDED).select_related("run").only("run"))
+        reviews = list(stranded.exclude(_already_reported()).select_related("run").only("run"))
         text = "Too few of its assignees can still review. It needs reassigning."
         note_all([review.pk for review in reviews], None, Action.STRANDED, text)
         for review in reviews:

@@ -11,7 +11,7 @@ from designer.common.errors import Refusal
 from designer.common.jsontext import storable_text
 from designer.common.statements import insert_rows
 from designer.nodes.review_request import Outcome, ReviewRequest
-from designer.reviews import notices, timers
+from designer.reviews import notices, staffing, timers
 from designer.reviews.assignments import Assignment, require_enough_people
 from designer.reviews.changes import announce_reviews, note, note_all
 from designer.reviews.models import Action, Review, ReviewStatus
@@ -127,4 +127,5 @@ class ReviewWaits(WaitHandler):
             # Nobody could answer while it was closed, so that time does not count against them.
             timers.postpone(review, timezone.now() - review.closed_at if review.closed_at else timedelta())
         note_all(wait_ids, None, Action.REOPENED, "The run was retried.")
+        staffing.report_stranded(closed.filter(tester=None))  # people may have left while it was closed
         notices.post(notices.WAITING, run, reviews)

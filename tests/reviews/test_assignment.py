@@ -3,6 +3,7 @@
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from tests.support.documents import document, node
 from tests.support.reviewing import actions, add_groups, ask, change_user, path_of, posting, reporting, staff, together
 
 
@@ -193,6 +194,34 @@ def test_whoever_loses_access_loses_their_socket_and_their_claim_returns_to_the_
     for review in reviews:
         people.stayer.decide(review)
     stepwell.admin.expect(204, "DELETE", group)
+
+
+def test_a_review_is_reported_once_each_time_that_it_is_stranded(stepwell):
+    first, second, unrelated = stepwell.add_users(dict.fromkeys(["first", "second", "unrelated"], "reviewer")).values()
+    _, review = ask(stepwell, people=["first"])
+    change_user(stepwell, first, is_active=False)
+    stepwell.admin.expect(204, "PUT", path_of(review, "assignment"), {"people": ["second"]})
+    for leaver in (second, unrelated):
+        change_user(stepwell, leaver, is_active=False)
+    assert actions(stepwell.admin, review) == [(None, "stranded"), ("admin", "reassigned"), (None, "stranded")]
+
+
+def test_a_review_that_reopens_after_its_assignee_has_left_is_stranded(stepwell):
+    absent = stepwell.add_users({"absent": "reviewer"})["absent"]
+    nodes = {"check": node("review", title="check", people=["absent"]), "gate": node("review", title="gate")}
+    run = stepwell.designer.run(document("start > check; start > gate:reject > stop", **nodes, stop=node("fail")))
+    reviews = {review["title"]: review for review in stepwell.designer.reviews(run)}
+    stepwell.reviewer.decide(reviews["gate"], "reject")
+    stepwell.designer.until(run, "failed")
+    change_user(stepwell, absent, is_active=False)
+    stepwell.designer.expect(200, "POST", f"/api/runs/{run['id']}/retry/")
+    assert actions(stepwell.admin, reviews["check"])[:3] == [(None, "closed"), (None, "reopened"), (None, "stranded")]
+
+
+def test_an_unassigned_review_is_stranded_when_too_few_reviewers_are_left_for_its_quorum(own_single):
+    _, review = ask(own_single, quorum=4)
+    change_user(own_single, own_single.colleague, is_active=False)
+    assert actions(own_single.admin, review) == [(None, "stranded")]
 
 
 def test_assignable_people_are_the_active_reviewers(single):

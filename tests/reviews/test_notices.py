@@ -151,6 +151,15 @@ def test_the_owner_hears_of_a_review_that_has_lost_its_assignee(mailing, mailbox
     assert recipients(mailbox.wait_for(f"Needs reassigning: {mark}")) == ["designer"]
 
 
+@pytest.mark.parametrize("change", [{"is_active": False}, {"role": "viewer"}])
+def test_admins_hear_of_a_stranded_review_instead_of_an_owner_who_has_left(mailing, mailbox, mark, change):
+    owner, leaver = mailing.add_users({f"owner{mark}": "designer", mark: "reviewer"}).values()
+    owner.run(reporting(title=mark, people=[mark]))
+    change_user(mailing, owner, email="owner@example.com", **change)
+    change_user(mailing, leaver, is_active=False)
+    assert recipients(mailbox.wait_for(f"Needs reassigning: {mark}")) == ["admin"]
+
+
 def test_each_person_s_digest_counts_all_their_reviews_and_lists_the_most_urgent(mailing, mailbox, mark):
     priority = "{{ 'urgent' if input.total > 27 else 'low' }}"
     people = ["auditor", "{{ 'clerk' if input.total % 2 else 'controller' }}"]
