@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 from designer.accounts.models import User
 from designer.reviews.assignments import assigned_to, named_in, visible_to, waiting_for
 from designer.reviews.models import ANYONE, Action, Activity, Assignee, Review, ReviewStatus
+from designer.reviews.search import shortest
 from designer.workflows.models import Workflow
 
 VIEWS = ("todo", "mine", "groups", "done", "all")
@@ -50,7 +51,7 @@ def matching(user: User, wanted: dict[str, Any]) -> QuerySet[Review]:
     if "status" in wanted:
         reviews = reviews.filter(_CLOSED if wanted["status"] == "closed" else Q(status=wanted["status"]))
     for word in wanted.get("search", "").casefold().split():
-        reviews = reviews.filter(search_text__contains=word)
+        reviews = reviews.filter(search_text__contains=shortest(word))
     if "group" in wanted:
         reviews = reviews.filter(_assigned_to_group(wanted["group"]))
     if wanted.get("overdue"):

@@ -55,6 +55,12 @@ def test_filters_and_orders_hold_across_pages(stepwell):
     assert initials("until=2020-01-01T00:00Z") == ""
 
 
+def test_an_amount_is_found_as_an_invoice_writes_it(single):
+    run, _ = ask(single, {"total": 1250.5, "tax": 80, "code": "4.10"})
+    for word, count in {"1250.50": 1, "80.00": 1, "4.10": 1, "1250.60": 0, "800.0": 0}.items():
+        assert len(single.reviewer.read(f"/api/reviews/?run={run['id']}&search={word}")["results"]) == count, word
+
+
 @pytest.mark.parametrize("query", ["view=other", "sort=title", "search=%00", "sort=due&cursor=cD14", "since=soon"])
 def test_a_wrong_query_names_its_fault(single, query):
     assert single.reviewer.expect(400, "GET", f"/api/reviews/?{query}")["fields"]
