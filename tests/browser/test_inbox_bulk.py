@@ -53,3 +53,14 @@ def test_the_table_says_which_reviews_were_not_decided_and_why(visit, single):
     button(page, "Approve: 2 reviews").click()
     expect(page.get_by_text("You chose Approve for 1 review.")).to_be_visible()
     expect(page.get_by_role("listitem").filter(has_text="Tabled a")).to_contain_text("colleague has already decided")
+
+
+def test_a_bulk_decision_says_what_becomes_of_a_colleagues_answers(visit, single):
+    run, review = ask(single, quorum=2, fields=[{"name": "centre"}])
+    single.colleague.decide(review, answers={"centre": "Sales"})
+    page = visit("reviewer", f"/inbox/table?workflow={run['workflow']}")
+    page.get_by_label("Select all").check()
+    button(page, "Approve").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Leave a field empty to keep")
+    button(page, "Approve: 1 review").click()
+    assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {"centre": "Sales"}

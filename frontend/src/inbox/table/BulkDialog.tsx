@@ -2,7 +2,7 @@ import { useState, type FormEvent } from "react";
 import { api } from "../../api/client";
 import { sameJson } from "../../api/json";
 import type { Schemas } from "../../api/types";
-import { Button, Dialog, ErrorNotice, Field, plural } from "../../ui";
+import { Button, Dialog, ErrorNotice, Field, Notice, plural } from "../../ui";
 import { answersOf, AskedFields, type TypedAnswers } from "../AskedFields";
 import { useReviewAction } from "../review/useReviewAction";
 import { choiceLabel, type Choice } from "../words";
@@ -27,6 +27,8 @@ export function BulkDialog({ rows, choice, onClose, onDone }: BulkDialogProps) {
   const asks = (rows[0]?.asks ?? []).filter(
     (field) => choice.needs_fields && rows.every((row) => row.asks.some((other) => sameJson(field, other))),
   );
+
+  const answered = rows.filter((row) => asks.some(({ name }) => (row.answers[name] ?? null) !== null));
 
   async function send(): Promise<BulkReport> {
     const reviews = rows.map(({ id, revision }) => ({ id, revision }));
@@ -61,6 +63,12 @@ export function BulkDialog({ rows, choice, onClose, onDone }: BulkDialogProps) {
       onClose={onClose}
     >
       <form className="stack" onSubmit={submit}>
+        {answered.length > 0 && (
+          <Notice tone="warning">
+            Already filled in for {plural(answered.length, "review")}. Leave a field empty to keep those answers. A
+            different answer replaces them, and the others will have to choose again.
+          </Notice>
+        )}
         <AskedFields asks={asks} typed={typed} errors={new Map()} onChange={setTyped} />
         <Field label={choice.needs_comment ? "Comment for all" : "Comment for all (optional)"}>
           {(control) => (
