@@ -290,7 +290,6 @@ def register_checkpoint_type(
         _registered.add(cls, Form(tag, encode, decode, is_json=True))
     else:
         _registered.add(cls, class_form(cls, tag))
-        _registered.learn(
-            hint for each in [cls] for hint in field_types(each).values()
-        )  # read once its module is whole
+        # A generator, so that the fields are read once the class's module is whole.
+        _registered.learn(hint for each in [cls] for hint in field_types(each).values())
     return cls

@@ -26,6 +26,8 @@ def _instructions(code: CodeType) -> Iterator[str]:
     for instruction in dis.get_instructions(code):
         if isinstance(instruction.argval, CodeType):
             yield from _instructions(instruction.argval)
+        elif isinstance(instruction.argval, slice):  # a constant from Python 3.14
+            yield repr(instruction.argval)
         elif instruction.opname not in ("NOP", "EXTENDED_ARG"):
             yield instruction.opname + ("" if instruction.opcode in dis.hasjrel else canonical(instruction.argval))
 

@@ -57,7 +57,6 @@ class Questions:
         self._by_topic: dict[tuple[str, str], dict[int, Question]] = {}
         self._by_spot: dict[tuple[tuple[str, str], str], Question] = {}
         self._by_place: dict[str, list[Question]] = {}
-        self._stored = {question.fingerprint for question in journal.questions}
         self._automatic_ids = sum(not question.place.startswith(_NAMED) for question in journal.questions)
         for question in filter(journal.can_be_asked_again, journal.questions):
             self._by_topic.setdefault(_topic(question), {})[question.number] = question
@@ -70,7 +69,7 @@ class Questions:
             raise ValueError(f"A request_id must be a non-empty string, not {request_id!r}.")
         spot = scope.next_spot("?") if request_id is None else ""
         place = scope.call.place() + spot if request_id is None else _NAMED + request_id
-        fingerprint = self._fingerprint(data, response_type, request_id)
+        fingerprint = digest(canonical((request_id, plain_name(response_type), data), open_objects=True))
         answered = scope.execution.loop.create_future()
         asking = Asking(snapshot(data), response_type, request_id, scope.call.key, spot, place, fingerprint, answered)
         self._passed.add((asking.call, spot))
@@ -79,16 +78,6 @@ class Questions:
         elif not self._by_topic.get(_topic(asking)) and self._displaced_by(asking) is None:
             self._open(asking)
         return asking
-
-    def _fingerprint(self, data: Any, response_type: Any, request_id: str | None) -> str:
-        def under(expected: str) -> str:
-            return digest(canonical((request_id, expected, data), open_objects=True))
-
-        # A stored run may know the question by its type as that was written.
-        plain, written = plain_name(response_type), type_name(response_type).rpartition(".")[2]
-        if written != plain and self._stored and (fingerprint := under(written)) in self._stored:
-            return fingerprint
-        return under(plain)
 
     def _certain_match(self, asking: Asking) -> Question | None:
         alike = self._by_topic.get(_topic(asking), {}).values()

@@ -5,7 +5,7 @@ import pytest
 from pydantic import BaseModel
 
 from runtime import Content, ReplayMismatchError, WorkflowRunState, get_run_context, step, workflow
-from tests.runtime.helpers import JsonHost, asked, latest, of_type, turns
+from tests.runtime.helpers import asked, latest, of_type, turns
 
 
 async def ask(data, response_type=str, request_id=None):
@@ -331,17 +331,3 @@ async def test_earlier_task_factory_keeps_working():
     asyncio.get_running_loop().set_task_factory(factory)
     await job.build().run(1)
     assert made == ["turns"]
-
-
-async def test_question_that_was_stored_under_its_written_type_is_still_recognised(monkeypatch):
-    @workflow
-    async def job(ctx):
-        return await ctx.request_info("Which?", list[int] | None, "which")
-
-    host = JsonHost()
-    with monkeypatch.context() as patch:
-        patch.setattr("runtime.replay.questions.plain_name", lambda annotation: "list[int] | None")
-        await job.build().drive(host)
-    host = host.restarted({"which": [1]})
-    await job.build().drive(host)
-    assert host.outputs == [[1]]

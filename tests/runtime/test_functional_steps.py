@@ -5,6 +5,7 @@ import pytest
 from pydantic import BaseModel
 
 from runtime import ReplayMismatchError, RunContext, get_call_number, get_run_context, step, workflow
+from runtime.functional.versions import code_version
 from tests.runtime.helpers import JsonHost, confirm, latest, of_type, turns
 
 
@@ -274,6 +275,10 @@ async def test_paused_run_survives_an_edit_elsewhere(storage, old, new, expected
 async def test_edit_to_a_recorded_step_is_refused_by_name(storage, old, new, how):
     with pytest.raises(ReplayMismatchError, match=f"'draft' has .*{how}"):
         await resume_after_edit(storage, old, new)
+
+
+def test_another_slice_is_an_edit():
+    assert code_version((lambda text: text[:3]).__code__) != code_version((lambda text: text[:4]).__code__)
 
 
 async def test_closure_over_an_object_never_takes_its_twins_result():
