@@ -1,5 +1,6 @@
 """Declared fields: what a form asks for, and how given values become the declared types."""
 
+import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -22,6 +23,7 @@ _TYPES: dict[FieldType, tuple[TypeAdapter[Any], str]] = {
     "list": (TypeAdapter(list), "a list"),
     "object": (TypeAdapter(dict), "an object"),
 }
+_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}\.000\s*")  # which Pydantic would read as a fraction of zero
 
 
 class DeclaredField(Settings):
@@ -48,6 +50,8 @@ class DeclaredField(Settings):
             return jsontext.dump(value)
         if self.type == "number" and type(value) is float:
             return value
+        if self.type == "integer" and isinstance(value, str) and _THOUSANDS.fullmatch(value):
+            raise _mismatch("a whole number without a point", value)
         # Pydantic would read true as 1, and a number as a timestamp.
         misleading = (
             isinstance(value, bool) if self.type != "date" else not (isinstance(value, str) and "-" in value[1:])
@@ -86,7 +90,8 @@ def convert_fields(fields: list[DeclaredField], given: Json) -> Json:
     converted, errors = dict(given or {}), {}
     for field in fields:
         value = converted.get(field.name)
-        if value is None or (value == "" and (field.required or field.type != "text")):
+        is_blank = isinstance(value, str) and not value.strip()
+        if value is None or (is_blank and (field.required or field.type != "text")):
             converted[field.name] = None
             if field.required:
                 errors[field.name] = "This is required."

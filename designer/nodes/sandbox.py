@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable
 from datetime import date, time
 from decimal import Decimal
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 MAX_MEMORY_BYTES = 256_000_000
 _PROCESSES = min(max(os.cpu_count() or 1, 2), 4)
 _MAX_PRINTED = 1_000_000
+_MOST_SOUGHT = 20  # each search reads the whole input
+# What Monty cannot hand over, such as a range, it hands over as its repr, with nothing to tell that from text.
+_REPR = re.compile(
+    r"<[\w.]+ object(>|; span=.*>)|<function \S+ at 0x\w+>|dict_(keys|values|items)\(\[.*\]\)|range\([-\d, ]+\)",
+    re.DOTALL,
+)
 
 _opening = asyncio.Lock()
 _pools: list["AsyncMonty"] = []
@@ -62,13 +69,15 @@ def _explained(error: Any) -> str:
     return f"{place}{type(exception).__name__}: {said}".removesuffix(": ")
 
 
-def _require_small(value: Any) -> None:
+def _require_plain(value: Any, inputs: dict[str, Json]) -> None:
     """A list that holds one large value a million times, or itself, is small only until it is written out."""
-    room, unseen = payload.MAX_BYTES, [value]
+    room, unseen, reprs = payload.MAX_BYTES, [value], set()
     while unseen and room >= 0:
         item = unseen.pop()
         if isinstance(item, str | bytes):
             room -= len(item)
+            if isinstance(item, str) and _REPR.fullmatch(item):
+                reprs.add(item)
         elif isinstance(item, int):
             room -= item.bit_length() // 4
         elif isinstance(item, dict | list | tuple | set | frozenset):
@@ -81,10 +90,16 @@ def _require_small(value: Any) -> None:
             raise NodeError("The result is not JSON: it may hold only text, numbers, lists, dicts, dates and None.")
     if room < 0:
         raise NodeError(f"The result is larger than {payload.MAX_BYTES // 10**6} MB, the limit for a message.")
+    given = jsontext.dump(inputs) if reprs else ""
+    for text in sorted(reprs)[:_MOST_SOUGHT]:
+        if jsontext.dump(text)[1:-1] not in given:  # else it came in as text
+            raise NodeError(
+                f"The result is not JSON: it holds {text[:60]}. Put list() around it, or take a part of it."
+            )
 
 
-def _as_json(value: Any) -> Json:
-    _require_small(value)
+def _as_json(value: Any, inputs: dict[str, Json]) -> Json:
+    _require_plain(value, inputs)
     try:
         return jsontext.parse_untrusted(jsontext.dump(value))
     except ValueError as error:
@@ -99,4 +114,4 @@ async def evaluate(code: str, inputs: dict[str, Json], seconds: float, on_print:
         value = await _feed(code, inputs, seconds, on_print)
     except MontyError as error:
         raise NodeError(_explained(error)) from None
-    return await asyncio.to_thread(_as_json, value)
+    return await asyncio.to_thread(_as_json, value, inputs)

@@ -30,6 +30,10 @@ def test_code_cannot_change_what_other_branches_see(single):
         ("input['missing']", "Line 1: KeyError: 'missing'"),
         ("float('nan')", "The result is not JSON"),
         ("class Row:\n    pass\nRow()", "The result is not JSON"),
+        ("{'names': {'a': 1}.keys()}", "it holds dict_keys(['a']). Put list() around it"),
+        ("map(str, [1])", "it holds <map object>"),
+        ("[range(3)]", "it holds range(0, 3)"),
+        ("import re\nre.match('a', 'a')", "it holds <re.Match object"),
         ("import requests", "ModuleNotFoundError"),
         ("import os\nos.environ['STEPWELL_DATA']", "Line 2"),
     ],
@@ -38,6 +42,10 @@ def test_an_error_names_its_line(single, code, cause):
     with single.expecting_no_traceback():
         run = run_code(single, code, {})
     assert cause in run["error"]
+
+
+def test_text_that_only_looks_like_a_python_value_passes(single):
+    assert run_code(single, "input.split(' = ')[1]", "steps = range(0, 3)")["outputs"] == ["range(0, 3)"]
 
 
 def test_what_was_printed_before_an_error_is_kept(single):

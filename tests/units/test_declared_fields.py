@@ -35,6 +35,8 @@ def test_a_value_becomes_its_declared_type(type, given, value):
         ("number", True),
         ("number", ""),
         ("integer", 2.5),
+        ("integer", "1.000"),
+        ("text", "  "),
         ("boolean", "maybe"),
         ("text", ["a"]),
         ("date", "01/02/2027"),
