@@ -149,6 +149,19 @@ def test_nodes_are_dragged_into_and_out_of_a_container(visit, single):
     assert set(saved(page, stored)[0]) == {"start", "delay"}
 
 
+def test_a_node_that_is_duplicated_in_a_container_stays_there(visit, single):
+    inside = {"step": {**documents.setting(), "parent": "each"}, "end": {**documents.node("output"), "parent": "each"}}
+    document = documents.document("start > each:item > step > end", each=documents.node("for_each"), **inside)
+    page, stored = open_editor(visit, single, document)
+    node(page, "step").click()
+    button(page, "Duplicate node").click()
+    expect(page.locator(".react-flow__node")).to_have_count(5)
+    nodes, _ = saved(page, stored)
+    copy = list(nodes.values())[-1]
+    assert (copy["parent"], copy["position"]["x"]) == ("each", nodes["step"]["position"]["x"])
+    assert copy["position"]["y"] > nodes["step"]["position"]["y"]
+
+
 def test_tidying_handles_loops_containers_and_notes(visit, single):
     nodes = {
         "again": documents.switch(more="true"),

@@ -177,6 +177,14 @@ def test_a_large_value_is_fetched_only_when_asked_for_and_shown_in_part(visit, s
     assert json.loads(Path(download.value.path()).read_text()) == value
 
 
+def test_nested_lists_share_the_room_of_a_table(visit, single):
+    value = {"orders": [{"rows": [{"codes": ["x" * 10] * 10}] * 100}] * 100}
+    result = section(visit("designer", f"/runs/{single.designer.run(through(setting()), value)['id']}"), "Result")
+    result.get_by_role("button", name="Load").click()
+    result.page.get_by_role("radio", name="Table").click()
+    expect(result.get_by_text("x" * 10)).to_have_count(50 * 20 * 5)
+
+
 def test_a_long_run_is_scrubbed_by_pointer_and_keyboard(visit, single):
     page = watch(visit, single.designer.run(counting_to(300), {"n": 0}))
     timeline, slider = page.get_by_label("Timeline"), page.get_by_role("slider", name="Superstep")

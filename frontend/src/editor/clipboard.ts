@@ -3,7 +3,7 @@ import { isObject, parseExactJson, tryParseJson } from "../api/json";
 import type { Kinds } from "../api/queries";
 import type { WorkflowDocument } from "../api/types";
 import { freeId, type Edit } from "../graph/edits";
-import { around, boxesOf, freeSpot, withContents, type Point } from "../graph/geometry";
+import { around, boxesOf, freeSpot, ORIGIN, withContents, type Point } from "../graph/geometry";
 import { withPositions } from "../graph/layout";
 import { renamed } from "./openDraft";
 
@@ -45,18 +45,25 @@ export async function fitted(fragment: WorkflowDocument, document: WorkflowDocum
   );
 }
 
-/** Adds a fitted fragment at `corner` or where it was, or else in the first free space below. */
+/** Adds a fitted fragment at `corner` or where it was, or else in the first free space below, inside `parent` if given. */
 export const paste =
-  (fragment: WorkflowDocument, kinds: Kinds, corner?: Point): Edit =>
+  (fragment: WorkflowDocument, kinds: Kinds, corner?: Point, parent?: string): Edit =>
   (document) => {
     const { x, y, width, height } = around([...boxesOf(fragment, kinds).values()]);
-    const to = freeSpot([...boxesOf(document, kinds).values()], { ...(corner ?? { x, y }), width, height });
+    const boxes = boxesOf(document, kinds);
+    const siblings = [...boxes.values()].filter((box) => box.parent === parent);
+    const to = freeSpot(siblings, { ...(corner ?? { x, y }), width, height });
+    const origin = boxes.get(parent ?? "") ?? ORIGIN;
     const nodes = fragment.nodes.map((node) =>
       node.parent || !node.position
         ? node
         : {
             ...node,
-            position: { x: Math.round(node.position.x + to.x - x), y: Math.round(node.position.y + to.y - y) },
+            parent,
+            position: {
+              x: Math.round(node.position.x + to.x - x - origin.x),
+              y: Math.round(node.position.y + to.y - y - origin.y),
+            },
           },
     );
     return {

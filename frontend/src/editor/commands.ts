@@ -77,17 +77,24 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance, fi
     select();
   }
 
-  async function insert(given: WorkflowDocument) {
+  async function insert(given: WorkflowDocument, parent?: string) {
     const before = current();
     const fragment = await fitted(given, before, kinds);
-    if (current() !== before) return insert(given); // its ids may have been taken meanwhile
+    if (current() !== before) return insert(given, parent); // its ids may have been taken meanwhile
     const [first] = boxesOf(fragment, kinds);
     if (!first) return;
     const { left, top, width, height } = canvasArea();
     const inSight = flow.screenToFlowPosition({ x: left + width / 4, y: top + height / 3 });
-    draft.edit(paste(fragment, kinds, isInSight(first[1]) ? undefined : inSight));
+    draft.edit(paste(fragment, kinds, parent || isInSight(first[1]) ? undefined : inSight, parent));
     select(...fragment.nodes.map(({ id }) => id));
     bringIntoSight(first[0]);
+  }
+
+  /** The copies stay in the container that holds all the originals. */
+  function duplicate() {
+    const outermost = selectedNodes().filter(({ parent }) => !view.getState().selection.has(parent ?? ""));
+    const [parent, ...others] = new Set(outermost.map((node) => node.parent ?? undefined));
+    void insert(selected(), others.length ? undefined : parent).catch(toastError);
   }
 
   const fit = () => fitBoxes([...boxesOf(current(), kinds).values()]);
@@ -103,7 +110,7 @@ function commandsFor({ draft, view, kinds }: Editor, flow: ReactFlowInstance, fi
     undo: draft.undo,
     redo: draft.redo,
     paste: (fragment: WorkflowDocument) => void insert(fragment).catch(toastError),
-    duplicate: () => void insert(selected()).catch(toastError),
+    duplicate,
     selectAll: () => select(...current().nodes.map(({ id }) => id)),
     chooseNext: () => open({ dialog: "add", to: nextPlace() }),
     choosePort: () =>

@@ -106,3 +106,12 @@ test("a rename that is undone before the server returns changes no expression", 
   await vi.runAllTimersAsync();
   expect(draft.store.getState()).toMatchObject({ document: { nodes: [] }, saving: { state: "saved" } });
 });
+
+test("a rename that the server refuses does not keep the draft from being saved", async () => {
+  const { draft, followPorts, put } = setUp();
+  followPorts.mockRejectedValue(new ApiError(400, {}));
+  draft.edit(renameWorkflow("mine"));
+  draft.followPorts({ check: { a: "b" } });
+  expect(await draft.save()).toBe(true);
+  expect(put).toHaveBeenLastCalledWith({ revision: 1, document: { nodes: [], name: "mine" } });
+});

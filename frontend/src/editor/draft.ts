@@ -110,7 +110,11 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     const sent = store.getState().document;
     const [first, ...later] = owed.get(sent) ?? [];
     if (!first) return sent;
-    const result = await storage.followPorts(sent, first);
+    const result = await storage.followPorts(sent, first).catch((error: unknown) => {
+      // A refusal would recur and hold up every later save. A stale comparison shows as a problem instead.
+      if (error instanceof ApiError && error.status === 400) return sent;
+      throw error;
+    });
     if (store.getState().document === sent && owed.get(sent)?.[0] === first) {
       if (!sameJson(result.nodes, sent.nodes)) edit(() => result, FOLLOW_UP);
       owed.set(store.getState().document, later.length ? later : undefined);

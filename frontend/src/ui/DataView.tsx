@@ -12,9 +12,12 @@ interface DataViewProps {
   exactKeys?: boolean;
   /** Replaces a plain value, say with a control. Undefined leaves it as text. */
   renderLeaf?: (value: unknown, path: DataPath) => ReactNode;
+  /** About how many values to show at first. Nested lists share it, or their lengths would multiply. */
+  room?: number;
 }
 
 const MOST_COLUMNS = 8;
+const [FEWEST_SHOWN, MOST_SHOWN] = [5, 50];
 
 /** Any JSON value as labelled fields, lists and tables. */
 export function DataView(props: DataViewProps) {
@@ -24,13 +27,17 @@ export function DataView(props: DataViewProps) {
 }
 
 function Parts(props: DataViewProps & { value: unknown[] | JsonObject }) {
-  const { value, path = [], exactKeys } = props;
+  const { value, path = [], exactKeys, room = 1000 } = props;
   const entries: [string | number, unknown][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
-  const [shown, more] = useFirst(entries);
+  const atOnce = Math.min(Math.max(Math.floor(room), FEWEST_SHOWN), MOST_SHOWN);
+  const [shown, more] = useFirst(entries, atOnce);
+  const nested = entries.slice(0, atOnce).filter(([, item]) => Array.isArray(item) || isObject(item));
   if (!entries.length) return <span className="muted">{Array.isArray(value) ? "Empty list" : "No fields"}</span>;
 
   const label = (key: string | number) => (exactKeys ? key : humanize(String(key)));
-  const inner = (item: unknown, ...keys: DataPath) => <DataView {...props} value={item} path={[...path, ...keys]} />;
+  const inner = (item: unknown, ...keys: DataPath) => (
+    <DataView {...props} value={item} path={[...path, ...keys]} room={room / (nested.length || 1)} />
+  );
   const columns = Array.isArray(value) ? sharedColumns(value) : undefined;
   return (
     <>

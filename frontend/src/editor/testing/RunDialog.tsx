@@ -121,7 +121,11 @@ export function RunDialog({ onClose }: { onClose: () => void }) {
             </Button>
           ) : (
             <>
-              <Button icon={Play} disabled={isBlocked} onClick={() => start.mutate(run)}>
+              <Button
+                icon={Play}
+                disabled={isBlocked}
+                onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && start.mutate(run)}
+              >
                 {hasChanges ? "Publish and run" : "Run"}
               </Button>
               <Button type="submit" variant="primary" icon={FlaskConical} disabled={isBlocked}>
