@@ -91,16 +91,21 @@ async def list_tools(link: Link) -> list[ToolListing]:
     return await _in_session(link, work)
 
 
-def _value_of(structured: Json, blocks: list[dict[str, Any]], text: str) -> Json:
-    if structured is not None:
-        # The SDKs wrap a result that is not an object in this way.
-        return structured["result"] if isinstance(structured, dict) and list(structured) == ["result"] else structured
-    if any(block["type"] != "text" for block in blocks):
-        return blocks
+def _parsed(text: str) -> Json:
     if text.startswith(("{", "[")):
         with suppress(ValueError):
             return jsontext.parse_untrusted(text)
-    return text if blocks else None
+    return text
+
+
+def _value_of(structured: Json, blocks: list[dict[str, Any]], text: str) -> Json:
+    if structured is not None:
+        # The SDKs wrap a result that is not an object in this way, but not its copy in the text.
+        is_wrapped = isinstance(structured, dict) and list(structured) == ["result"] and _parsed(text) != structured
+        return structured["result"] if is_wrapped else structured
+    if any(block["type"] != "text" for block in blocks):
+        return blocks
+    return _parsed(text) if blocks else None
 
 
 async def call_tool(link: Link, name: str, arguments: dict[str, Json], idempotency_key: str) -> ToolResult:
@@ -108,4 +113,8 @@ async def call_tool(link: Link, name: str, arguments: dict[str, Json], idempoten
     result = await _in_session(link, lambda client: client.call_tool(name, arguments, meta=meta))
     blocks = [block.model_dump(mode="json", by_alias=True, exclude_none=True) for block in result.content]
     text = "\n".join(block["text"] for block in blocks if block["type"] == "text")
-    return ToolResult(_value_of(result.structured_content, blocks, text), text, result.is_error)
+    try:
+        structured = jsontext.parse_untrusted(jsontext.dump(result.structured_content))  # the SDK lets NaN through
+    except ValueError as error:
+        raise OutboundError(f"The result of {name!r} is not JSON: {str(error).rstrip('.')}.") from None
+    return ToolResult(_value_of(structured, blocks, text), text, result.is_error)

@@ -16,7 +16,7 @@ from tests.support.processes import eventually, free_port
 
 
 class Shop:
-    """Its tools: find_order, refund, whoami and broken."""
+    """Its tools: find_order, refund, whoami, broken and verdict."""
 
     def __init__(self):
         self.calls, self.keys, self.authorizations = [], [], []
@@ -50,6 +50,10 @@ class Shop:
         @server.tool()
         def broken() -> str:
             raise ToolError(f"No stock for {self.authorizations[-1]}")
+
+        @server.tool()
+        def verdict() -> dict[str, str]:
+            return {"result": "pass"}
 
         inner = server.streamable_http_app()
 

@@ -134,7 +134,7 @@ def test_the_test_button_tries_each_kind(single, remote, model, shop, postbox):
             (True, "The server answered 200 OK."),
             (False, 'The server answered 403 Forbidden: "who?"'),
         ]
-        assert probe(single, connect(single, "mcp", url=shop.url))["message"] == "The server has 4 tools."
+        assert probe(single, connect(single, "mcp", url=shop.url))["message"] == "The server has 5 tools."
         assert probe(single, connect(single, "smtp", **postbox.config))["ok"]
     assert model.headers[0]["authorization"] == f"Bearer {SECRET}"
 

@@ -31,6 +31,26 @@ def test_an_mcp_tool_is_chosen_from_the_servers_list_and_called(stepwell, shop):
     assert "401 Unauthorized" in call("find_order", number=1)["error"]
 
 
+def test_an_mcp_result_with_one_key_named_result_stays_an_object(single, shop):
+    step = node("mcp", connection=connect(single, "mcp", url=shop.url), tool="verdict")
+    assert single.designer.run(through(step))["outputs"] == [{"result": "pass"}]
+
+
+def test_an_mcp_result_that_is_not_json_fails_the_node(single, remote):
+    def answer(call):
+        version = call.json.get("params", {}).get("protocolVersion")
+        result = {
+            "initialize": {"protocolVersion": version, "capabilities": {}, "serverInfo": {"name": "a", "version": "1"}},
+            "tools/call": {"content": [], "structuredContent": {"mean": float("nan")}},
+        }.get(call.json["method"])
+        outcome = {"result": result} if result else {"error": {"code": -32601, "message": "No such method"}}
+        return reply({"jsonrpc": "2.0", "id": call.json["id"], **outcome}) if "id" in call.json else reply(b"", 202)
+
+    remote.routes["/"] = answer
+    step = node("mcp", connection=connect(single, "mcp", url=remote.url), tool="mean")
+    assert "NaN and Infinity are not JSON" in single.designer.run(through(step))["error"]
+
+
 def mail(deployment, postbox, input=None, **config):
     config = {"to": "a@example.com", "subject": "Hello", "body": "Text", **config}
     step = node("email", connection=connect(deployment, "smtp", **postbox.config), **config)
