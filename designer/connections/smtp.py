@@ -77,5 +77,5 @@ async def signed_in(link: Link) -> AsyncIterator["SMTP"]:
 async def send(link: Link, message: EmailMessage, sender: str, recipients: list[str]) -> dict[str, str]:
     """Gives the recipients that the server refused while it accepted others, each with its reason."""
     async with signed_in(link) as client:
-        refused, _ = await client.send_message(message, sender=sender, recipients=recipients)
+        refused, _ = await client.sendmail(sender, recipients, message.as_bytes())
     return {address: link.redactor.text(f"{reply.code} {reply.message}") for address, reply in refused.items()}

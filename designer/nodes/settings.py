@@ -24,6 +24,7 @@ from designer.common.jsontext import kind_of
 from designer.connections.kinds import CONFIGS
 from designer.connections.links import problem_with
 from designer.expressions.ports import Compared
+from designer.nodes.recipients import RecipientsTemplate
 
 
 class Settings(BaseModel):
@@ -123,6 +124,7 @@ LongText = Annotated[expressions.Template, _compiled(expressions.Template), _wid
 Url = Annotated[expressions.UrlTemplate, _compiled(expressions.UrlTemplate), _widget("text", type="string")]
 Condition = Annotated[expressions.Condition, _compiled(expressions.Condition), _widget("condition", type="string")]
 Value = Annotated[expressions.ValueTemplate, _compiled(expressions.ValueTemplate), _widget("value")]
+Recipients = Annotated[RecipientsTemplate, _compiled(RecipientsTemplate), _widget("text")]
 Fields = Annotated[
     expressions.ValueTemplate,
     _compiled(expressions.ValueTemplate, dict, expected="an object of names and values"),

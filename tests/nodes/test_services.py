@@ -1,5 +1,8 @@
 """The MCP tool and e-mail nodes, and the bodies of the HTTP node."""
 
+from email import message_from_bytes
+from email.header import decode_header, make_header
+
 import pytest
 
 from tests.nodes.helpers import connect, logs, probe, problems
@@ -66,6 +69,30 @@ def test_an_email_reaches_each_recipient_and_hides_the_blind_copy(single, postbo
     assert (message["Subject"], message["To"].addresses[0].display_name) == ("Süß", "Büro")
     assert (message.get_content().splitlines(), b"c@example" in envelope.content) == (["Grüße", ".", "Bye"], False)
     assert logs(single, run) == [{"text": "The server refused nobody@example.com: 550 No such user"}]
+
+
+@pytest.mark.parametrize("name", ["Doe, John", "x@example.com, Bob", "x@example.com", 'Sales: "EU" <\\>', "Müller, J."])
+@pytest.mark.parametrize("to", ["{{ input }} <a@example.com>", '"{{ input }}" <{{ "a@example.com" }}>'])
+def test_a_value_that_stands_as_a_name_stays_a_name(single, postbox, name, to):
+    assert mail(single, postbox, name, to=f"{{{{ 'b@example.com, c@example.com' }}}}, {to}")["error"] is None
+    assert postbox.envelopes[0].rcpt_tos == [f"{user}@example.com" for user in "bca"]
+    assert postbox.messages[0]["To"].addresses[2].display_name == name
+
+
+def test_long_headers_arrive_as_they_were_written(single, postbox):
+    subject = "Re: Ihre Rechnung für März über 1.200 € wurde geprüft und zur Überweisung freigegeben € schöne Grüße"
+    name = "Accounts payable, Northern Europe and the Baltic states, Example Holdings International Ltd"
+    other = "Пётр Ильич Чайковский, композитор и дирижёр"
+    mail(single, postbox, subject=subject, to=f'"{name}" <a@example.com>', cc=f'"{other}" <b@example.com>')
+    (message,) = postbox.messages
+    assert (message["Subject"], [each.display_name for each in message["To"].addresses]) == (subject, [name])
+    copy = message_from_bytes(postbox.envelopes[0].content)["Cc"]
+    assert str(make_header(decode_header(copy))) == f"{other} <b@example.com>"
+
+
+def test_an_international_domain_is_not_changed_into_another(single, postbox):
+    mail(single, postbox, to="a@Straße.example, b@bücher.example")
+    assert postbox.envelopes[0].rcpt_tos == ["a@xn--strae-oqa.example", "b@xn--bcher-kva.example"]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -14,12 +15,11 @@ from designer.nodes.attempts import AttemptSettings
 from designer.nodes.context import NodeContext
 from designer.nodes.errors import NodeError
 from designer.nodes.kind import NodeKind, Send
-from designer.nodes.settings import LongText, NeedsConnection, SmtpConnection, Text, Value, default
+from designer.nodes.settings import LongText, NeedsConnection, Recipients, SmtpConnection, Text, default
 
 MAX_RECIPIENTS = 100
-_AS_TEXT: dict[str, Json] = {"widget": "text"}
-# Seven-bit text passes through every server.
-_POLICY = SMTP.clone(cte_type="7bit")
+# Seven-bit text passes through every server. Headers are folded beforehand: the policy's way loses spaces and quotes.
+_POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
 
 
 def _addresses(value: Json) -> list[Address]:
@@ -30,19 +30,23 @@ def _addresses(value: Json) -> list[Address]:
     return mailboxes(value or "")
 
 
+def _written(address: Address) -> str:
+    name = address.display_name
+    return str(address) if name.isascii() else f"{Header(name, header_name='Reply-To').encode()} <{address.addr_spec}>"
+
+
 class EmailSettings(AttemptSettings, NeedsConnection):
     connection: SmtpConnection = Field(title="E-mail connection")
-    to: Value = Field(
+    to: Recipients = Field(
         title="To",
         description="Addresses with commas between them, or a list.",
         examples=["{{ input.email }}"],
-        json_schema_extra=_AS_TEXT,
     )
     subject: Text = Field(title="Subject")
     body: LongText = Field(title="Text")
-    cc: Value = default("", title="Cc", json_schema_extra=_AS_TEXT)
-    bcc: Value = default("", title="Bcc", json_schema_extra=_AS_TEXT)
-    reply_to: Value = default("", title="Reply to", json_schema_extra=_AS_TEXT)
+    cc: Recipients = default("", title="Cc")
+    bcc: Recipients = default("", title="Bcc")
+    reply_to: Recipients = default("", title="Reply to")
 
     @field_validator("to", "cc", "bcc", "reply_to")
     @classmethod
@@ -68,8 +72,9 @@ async def run(settings: EmailSettings, ctx: NodeContext) -> Send:
     message = EmailMessage(_POLICY)
     for name, addresses in (("From", [sender]), ("To", to), ("Cc", cc), ("Reply-To", reply_to)):
         if addresses:
-            message[name] = addresses
-    message["Subject"] = header_text(storable_text(await ctx.evaluate(settings.subject), 500))
+            message.set_raw(name, ",\n ".join(map(_written, addresses)))
+    subject = header_text(storable_text(await ctx.evaluate(settings.subject), 500))
+    message.set_raw("Subject", Header(subject, header_name="Subject").encode())
     message["Date"] = formatdate(usegmt=True)
     message.set_content(await ctx.evaluate(settings.body))
     # The same on every attempt, so that mail systems can drop a repeat.
