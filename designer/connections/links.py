@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import AsyncIterator
 from functools import cached_property, lru_cache
+from urllib.parse import unquote_plus, urlencode
 from uuid import UUID
 
 import httpx2
@@ -24,6 +25,12 @@ _MAX_STREAM_BYTES = 50_000_000  # a token costs about 200 bytes of a model's str
 
 def _base64(text: str) -> str:
     return b64encode(text.encode()).decode()
+
+
+def _with_parameter(url: httpx2.URL, name: str, value: str) -> httpx2.URL:
+    """`copy_set_param` would reorder and re-encode the others."""
+    others = [pair for pair in url.query.decode().split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
+    return url.copy_with(query="&".join([*others, urlencode({name: value})]).encode())
 
 
 class Link:
@@ -72,7 +79,7 @@ class _Transport(httpx2.AsyncBaseTransport):
                     f"The connection {self._link.name!r} cannot be used with another Host header, so nothing was sent."
                 )
             if config.auth == "query":
-                url = url.copy_set_param(config.auth_name, secret)
+                url = _with_parameter(url, config.auth_name, secret)
             elif config.auth == "header":
                 headers[config.auth_name] = secret
             elif config.auth == "basic":

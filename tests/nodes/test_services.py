@@ -163,6 +163,48 @@ def test_http_sends_form_and_text_bodies(single, remote, config, media_type, bod
     assert (remote.calls[0].headers["Content-Type"], remote.calls[0].body) == (media_type, body)
 
 
+def test_a_text_body_is_sent_in_the_charset_that_its_header_names(single, remote):
+    headers = {"Content-Type": 'text/xml; Charset="ISO-8859-1"'}
+    graph = through(node("http", method="POST", url=remote.url, text="{{ input }}", headers=headers))
+    single.designer.run(graph, "Müller")
+    assert "cannot be written in iso-8859-1" in single.designer.run(graph, "5 €")["error"]
+    assert [call.body for call in remote.calls] == [b"M\xfcller"]
+
+
+_XML = '<?xml version="1.0" encoding="ISO-8859-1"?><a>ü</a>'
+
+
+@pytest.mark.parametrize(
+    ("body", "media_type", "value"),
+    [
+        ('["ü"]'.encode("latin-1"), "application/json; charset=ISO-8859-1", ["ü"]),
+        ('["ü"]'.encode(), "application/json; charset=ISO-8859-1", ["ü"]),
+        ('["ü", "long enough"]'.encode("utf-16"), "application/json; charset=utf-16", ["ü", "[secret]"]),
+        (b"[1]", "application/x-amz-json-1.1", [1]),
+        (b" \n", "application/json", None),
+        (_XML.encode("latin-1"), "application/xml", _XML),
+    ],
+)
+def test_http_reads_a_body_as_its_server_describes_it(single, remote, body, media_type, value):
+    remote.script("/", reply(body, Content_Type=media_type))
+    step = node("http", url=remote.url, connection=connect(single, "http", "long enough", url=remote.url))
+    assert single.designer.run(through(step))["outputs"] == [value]
+
+
+def test_a_redirect_that_leads_nowhere_is_no_success(single, remote):
+    remote.script("/", reply(b"Sign in first", 302), reply(b"", 304))
+    workflow = single.designer.publish(through(node("http", url=remote.url)))
+    assert "answered 302 Found: Sign in first" in str(single.designer.start(workflow)["error"])
+    assert single.designer.start(workflow)["outputs"] == [None]
+
+
+def test_a_secret_in_the_query_leaves_the_rest_as_it_was_written(single, remote):
+    connection = connect(single, "http", "long enough", url=remote.url, auth="query", auth_name="key")
+    query = "$filter=a%20eq%201&wsdl&x=1&y=2&x=3&name=M%FCller"
+    single.designer.run(through(node("http", url=f"{remote.url}/?key=old&{query}", connection=connection)))
+    assert remote.calls[0].path == f"/?{query}&key=long+enough"
+
+
 def test_http_has_one_body_a_size_cap_and_honours_retry_after(single, remote):
     two_bodies = node("http", method="POST", url=remote.url, json=1, text="a")
     assert "one body" in problems(single, through(two_bodies))[0]["message"]

@@ -1,12 +1,15 @@
 import re
+from contextlib import suppress
 from typing import Literal, Self
 from urllib.parse import urlencode
 
 import httpx2
+from django.utils.http import parse_header_parameters
 from pydantic import Field, model_validator
 
 from designer.common import jsontext
 from designer.common.jsontext import Json
+from designer.connections.links import Link
 from designer.connections.outbound import HEADER_NAME, Reply, fetch
 from designer.expressions import as_text
 from designer.nodes import payload
@@ -18,6 +21,7 @@ from designer.nodes.payload import Payload
 from designer.nodes.settings import Fields, HttpConnection, LongText, Url, Value, default
 
 _HEADER_BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_JSON_TYPE = re.compile(r"[/+-]json(-[\d.]+)?$")  # also as in application/x-amz-json-1.1
 
 
 class HttpSettings(AttemptSettings):
@@ -86,15 +90,33 @@ async def _request_body(settings: HttpSettings, ctx: NodeContext) -> tuple[str, 
     return None
 
 
-def _body_of(reply: Reply) -> Json:
+def _in_charset(text: str, content_type: str) -> bytes:
+    charset = parse_header_parameters(content_type)[1].get("charset", "utf-8").lower()
+    try:
+        return text.encode(charset)
+    except (ValueError, LookupError) as error:
+        raise NodeError(f"The body cannot be written in {charset}, as its Content-Type asks: {error}.") from error
+
+
+def _text_of(reply: Reply, is_json: bool) -> str:
+    if is_json and b"\0" not in reply.body:  # JSON is UTF-8, even from most servers that name another charset
+        with suppress(UnicodeError):
+            return reply.body.decode()
+    return reply.body.decode(reply.charset)
+
+
+def _body_of(reply: Reply, link: Link | None) -> Json:
     if not reply.body:
         return None
     media_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
-    is_json = media_type.endswith(("/json", "+json"))
+    is_json = _JSON_TYPE.search(media_type) is not None
     try:
+        text = _text_of(reply, is_json).removeprefix("\ufeff")  # a byte-order mark, as in Excel's CSV
+        if link is not None:  # in UTF-16, say, the transport would not have recognised it
+            text = link.redactor.text(text)
         if is_json:
-            return jsontext.parse_untrusted(reply.body)
-        return reply.body.decode(reply.charset).removeprefix("\ufeff")  # a byte-order mark, as in Excel's CSV
+            return jsontext.parse_untrusted(text) if text.strip() else None
+        return text
     except (ValueError, LookupError) as error:
         raise NodeError(
             f"The response ({media_type}) is not valid {'JSON' if is_json else 'text'}: {error}."
@@ -106,8 +128,8 @@ async def run(settings: HttpSettings, ctx: NodeContext) -> Send:
     headers = _headers(await ctx.evaluate(settings.headers))
     content = None
     if (body := await _request_body(settings, ctx)) is not None:
-        media_type, content = body
-        headers.setdefault("Content-Type", media_type)
+        media_type, text = body
+        content = _in_charset(text, headers.setdefault("Content-Type", media_type))
     link = await ctx.connection(settings.connection) if settings.connection else None
     if link is not None:
         link.require_bound_to(url)
@@ -122,11 +144,8 @@ async def run(settings: HttpSettings, ctx: NodeContext) -> Send:
         content=content,
     )
     reply.require_success()
-    value = _body_of(reply)
-    if link is not None and isinstance(value, str):  # in UTF-16, say, the transport would not have recognised it
-        value = link.redactor.text(value)
     shown = {name: text for name, text in reply.headers.items() if name != "set-cookie"}
-    return Send(value, details={"status": reply.status, "headers": shown})
+    return Send(_body_of(reply, link), details={"status": reply.status, "headers": shown})
 
 
 KIND = NodeKind(
