@@ -9,6 +9,7 @@ from designer.catalog.python_nodes import input_shapes
 from designer.common.database import write_transaction
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
+from designer.nodes.schemas import fits_a_form
 from designer.runs import sweep
 from designer.workflows import drafts
 
@@ -19,7 +20,8 @@ unlisted: list[Found] = []
 
 def _document(found: Found) -> Json:
     shapes = input_shapes(found.build())
-    fields = [field.model_dump(exclude_defaults=True) for field in shapes[0].fields] if len(shapes) == 1 else []
+    has_form = len(shapes) == 1 and fits_a_form(shapes[0].schema)
+    fields = [field.model_dump(exclude_defaults=True) for field in shapes[0].fields] if has_form else []
     return {
         "format": 1,
         "name": found.label,

@@ -51,7 +51,7 @@ def input_shapes(workflow: Workflow | FunctionalWorkflow) -> list[Shape]:
 
 def _brief(value: Any) -> str:
     try:
-        return storable_text(as_text(inner.as_json(value)), _SHOWN)
+        return storable_text(as_text(inner.as_json(value, str)), _SHOWN)
     except ValueError:
         return type(value).__name__
 

@@ -53,8 +53,10 @@ class Form:
                 self._buttons = buttons
 
     def review(self, asked: Any, asker: str, complaint: str | None) -> ReviewRequest:
-        title, data = _titled(Payload.of(as_json(asked)).value, f"{asker} has a question")
-        fields = self._shape.fields or [schemas.field_from(_ANSWER, {**self._schema, "title": "Answer"}, True)]
+        title, data = _titled(Payload.of(as_json(asked, str)).value, f"{asker} has a question")
+        fields = self._shape.fields or [
+            schemas.field_from(_ANSWER, {**self._schema, "title": "Answer"}, True, self._shape.schema)
+        ]
         return ReviewRequest(
             title=title,
             instructions=f"The last answer was not accepted. {literal(complaint)}" if complaint else "",
@@ -68,7 +70,9 @@ class Form:
         decision = decided(answer)
         if self._buttons:
             return self._shape.read(self._buttons[decision["outcome"]])
-        return self._shape.read(decision["fields"] if self._shape.fields else decision["fields"][_ANSWER])
+        # Text that was typed and then cleared is as empty as text that was never typed.
+        given = {name: None if value == "" else value for name, value in decision["fields"].items()}
+        return self._shape.read(given if self._shape.fields else given[_ANSWER])
 
 
 def _titled(data: Json, otherwise: str) -> tuple[str, Json]:

@@ -4,14 +4,15 @@ Its ledger is kept in the run's, so it shares the run's commits, and each of its
 """
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 from uuid import UUID, uuid4
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 
+from designer.common import jsontext
 from designer.common.jsontext import Json
 from designer.connections.outbound import OutboundError
 from designer.nodes.context import NodeContext
@@ -89,8 +90,9 @@ def _for_forms(question: WorkflowEvent) -> WorkflowEvent:
     return WorkflowEvent.request_info(question.request_id, question.source_executor_id, question.data, response_type)
 
 
-def as_json(value: Any) -> Json:
-    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
+def as_json(value: Any, fallback: Callable[[Any], str] | None = None) -> Json:
+    """Without a `fallback`, an unknown type is a `ValueError`. By way of text, or NaN would stay a float."""
+    return jsontext.load(to_json(value, fallback=fallback, bytes_mode="base64", inf_nan_mode="strings").decode())
 
 
 def decided(answer: Json) -> Json:

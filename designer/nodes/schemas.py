@@ -5,13 +5,14 @@ from contextlib import suppress
 from functools import reduce
 from operator import or_
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, is_typeddict
+from typing import Annotated, Any, Union, get_args, get_origin, is_typeddict
 
-from pydantic import ValidationError
+from pydantic import AfterValidator, ValidationError, WithJsonSchema
 
 from designer.common import jsontext
+from designer.common.errors import InvalidFields
 from designer.common.jsontext import Json
-from designer.nodes.fields import DeclaredField
+from designer.nodes.fields import DeclaredField, convert_fields
 
 Schema = dict[str, Any]
 
@@ -21,10 +22,12 @@ _SCHEMAS: dict[str, Schema] = {
     "integer": {"type": "integer"},
     "boolean": {"type": "boolean"},
     "date": {"type": "string", "format": "date"},
-    "list": {"type": "array", "items": {}},
+    # OpenAI refuses a list without `items`, and llama.cpp reads an empty one as "objects only".
+    "list": {"type": "array", "items": {"description": "Any value"}},
     "object": {"type": "object"},
 }
 _FIELD_TYPES = {"number": "number", "integer": "integer", "boolean": "boolean", "array": "list", "object": "object"}
+_DECIMAL = ["number", "string"]
 
 
 def schema_from(fields: Sequence[DeclaredField]) -> Schema:
@@ -39,6 +42,19 @@ def schema_from(fields: Sequence[DeclaredField]) -> Schema:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
+def type_from(fields: list[DeclaredField]) -> Any:
+    """For a model's reply. A schema alone would pass any text as a date, and leave optional fields missing."""
+
+    def read(given: Json) -> Json:
+        try:
+            converted = convert_fields(fields, given)
+        except InvalidFields as error:
+            raise ValueError(str(error)) from None
+        return {field.name: converted[field.name] for field in fields}
+
+    return Annotated[Any, AfterValidator(read), WithJsonSchema(schema_from(fields))]
+
+
 def resolved(schema: Schema, root: Schema) -> Schema:
     """As pydantic writes it: with a reference followed, and "X or null" read as a nullable X."""
     if "$ref" in schema:
@@ -50,8 +66,25 @@ def resolved(schema: Schema, root: Schema) -> Schema:
     return {**schema, "nullable": len(options) < len(schema.get("anyOf", ()))}
 
 
-def field_from(name: str, schema: Schema, required: bool) -> DeclaredField:
-    kind = "date" if schema.get("format") == "date" else _FIELD_TYPES.get(str(schema.get("type")), "text")
+def _field_type(schema: Schema, root: Schema) -> str | None:
+    """None if no one type of field takes all its values, as with `int | str` or `Any`."""
+    if "type" in schema:
+        return "date" if schema.get("format") == "date" else _FIELD_TYPES.get(str(schema["type"]), "text")
+    members = [each for each in schema.get("anyOf") or schema.get("oneOf", ()) if each.get("type") != "null"]
+    if [member.get("type") for member in members] == _DECIMAL:
+        return "text"
+    kinds = {_field_type(resolved(member, root), root) for member in members}
+    if len(kinds) == 1:
+        return kinds.pop()
+    return "number" if kinds == {"integer", "number"} else "text" if kinds == {"date", "text"} else None
+
+
+def fits_a_form(root: Schema) -> bool:
+    return all(_field_type(resolved(part, root), root) for part in resolved(root, root).get("properties", {}).values())
+
+
+def field_from(name: str, schema: Schema, required: bool, root: Schema) -> DeclaredField:
+    kind = _field_type(schema, root) or "text"
     usual = "" if schema.get("default") in (None, "") else f"If left empty: {jsontext.dump(schema['default'])}."
     field = {
         "name": name[:100],
@@ -70,7 +103,7 @@ def fields_from(root: Schema) -> list[DeclaredField]:
     """Empty unless the schema is that of an object with known properties."""
     schema = resolved(root, root)
     return [
-        field_from(name, resolved(part, root), name in schema.get("required", ()))
+        field_from(name, resolved(part, root), name in schema.get("required", ()), root)
         for name, part in schema.get("properties", {}).items()
     ]
 

@@ -171,6 +171,9 @@ async def _read_stream(stream: Any, reply: Reply, on_text: OnText) -> None:
                     on_text(text)
     except (openai.APIError, json.JSONDecodeError) as error:
         raise BrokenStreamError(f"The model's reply broke off: {_cause(error)}") from error
+    media_type = stream.response.headers.get("content-type", "").partition(";")[0]
+    if reply == Reply() and media_type not in ("", "text/event-stream"):
+        raise ModelError(f"The model's server answered with {media_type}, not with a stream. Check its base URL.")
     if reply.finish_reason is None:
         raise BrokenStreamError("The model's reply broke off: the stream ended before the model had finished.")
 

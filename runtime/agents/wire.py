@@ -8,7 +8,11 @@ from uuid import uuid4
 
 from runtime.agents.messages import Content, Message, Usage
 from runtime.agents.schemas import as_text
-from runtime.errors import ModelRefusalError, TruncatedReplyError
+from runtime.errors import BrokenStreamError, ModelRefusalError, TruncatedReplyError
+
+_CUT_OFF = ("length", "model_length")
+# How a server says, after a status of 200, that it gave up part of the way.
+_GIVEN_UP = ("abort", "error", "insufficient_system_resource")
 
 
 def to_wire(messages: Iterable[Message]) -> list[dict[str, Any]]:
@@ -79,7 +83,9 @@ class Reply:
     def message(self) -> Message:
         if self.refusal or self.finish_reason == "content_filter":
             raise ModelRefusalError(f"The model refused: {self.refusal or 'a content filter stopped its reply'}")
-        if self.finish_reason == "length":
+        if self.finish_reason in _GIVEN_UP:
+            raise BrokenStreamError(f"The model's reply broke off: the server gave the reason {self.finish_reason!r}.")
+        if self.finish_reason in _CUT_OFF:
             raise TruncatedReplyError(
                 "The model's reply was cut off at the token limit. Raise max_tokens, or ask for a shorter reply."
             )

@@ -2,9 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from decimal import Decimal
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from pydantic import BaseModel, Field
 
@@ -111,6 +112,35 @@ async def open_door() -> object:
 @workflow
 async def unstorable() -> None:
     await open_door()
+
+
+@workflow
+async def average(kind: str) -> list:
+    return [float("nan"), float("-inf")] if kind == "empty" else [object()]
+
+
+class Parcel(BaseModel):
+    reference: int | str
+    tags: list[str] | str = ""
+    extra: Any = None
+
+
+@workflow
+async def post_parcel(parcel: Parcel) -> Parcel:
+    return parcel
+
+
+class Delivery(BaseModel):
+    to: Order | Terms
+    weight: int | float
+    price: Decimal
+    at: datetime | None = None
+    note: str = "usual"
+
+
+@workflow
+async def deliver(delivery: Delivery, ctx: RunContext) -> list:
+    return [delivery, await ctx.request_info("Which delivery?", Delivery)]
 
 
 @executor

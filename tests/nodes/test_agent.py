@@ -57,10 +57,43 @@ def test_structured_output_is_checked_and_sent_back_twice_at_most(single, model,
     workflow = single.designer.publish(through(agent(single, model, **config)))
     model.script(says({"score": "high"}), says('```json\n{"score": 3}\n```'), *[says("no")] * 3)
     assert single.designer.start(workflow)["outputs"] == [{"score": 3}]
-    assert "'high' is not of type 'integer'" in model.requests[1]["messages"][-1]["content"]
+    assert all(word in model.requests[1]["messages"][-1]["content"] for word in ("score", "'high'"))
     failed = single.designer.start(workflow)
     assert "does not fit the schema" in failed["error"]
     assert (len(model.requests), failed["output_tokens"]) == (5, 15)
+
+
+def test_output_fields_are_checked_and_filled_in_as_a_forms_are(single, model):
+    fields = [
+        {"name": "due", "type": "date"},
+        {"name": "count", "type": "integer"},
+        *({"name": name, "required": False} for name in ("order", "remark")),
+    ]
+    model.script(
+        says({"due": "next Tuesday", "count": 3}),
+        says({"due": "2027-02-30", "count": 3}),
+        says({"due": "2027-02-28", "count": 3.0, "order": None, "unasked": 1}),
+    )
+    run = single.designer.run(through(agent(single, model, output_fields=fields)))
+    assert json.dumps(run["outputs"]) == json.dumps([{"due": "2027-02-28", "count": 3, "order": None, "remark": None}])
+    assert "due: This must be a date" in model.requests[1]["messages"][-1]["content"]
+
+
+def test_a_list_field_leaves_the_type_of_its_items_open(single, model):
+    """OpenAI refuses a list without `items`, and llama.cpp reads an empty one as "objects only"."""
+    model.script(says({"tags": ["a", 1]}))
+    run = single.designer.run(through(agent(single, model, output_fields=[{"name": "tags", "type": "list"}])))
+    schema = model.requests[0]["response_format"]["json_schema"]["schema"]
+    assert (run["outputs"], list(schema["properties"]["tags"]["items"])) == ([{"tags": ["a", 1]}], ["description"])
+
+
+def test_a_schema_is_not_enforced_until_the_model_has_done_with_its_tools(single, model, shop):
+    """A server that enforces it leaves the model no way to call one, so the answer would be made up."""
+    model.script(calls(("find_order", {"number": 7})), says("It is 40."), says({"score": 40}))
+    step = agent(single, model, output_schema=SCORE, mcp_tools=tools(single, shop, find_order=False))
+    assert single.designer.run(through(step))["outputs"] == [{"score": 40}]
+    assert ["response_format" in request for request in model.requests] == [False, False, True]
+    assert '"score"' in model.requests[0]["messages"][0]["content"]
 
 
 def test_a_faulty_schema_is_a_problem_before_any_run(single, model):
@@ -76,7 +109,11 @@ def test_a_faulty_schema_is_a_problem_before_any_run(single, model):
         (says("Once upon", breaks="cut"), "broke off"),
         (says("Once upon", breaks="end"), "broke off"),
         (says("Once upon", breaks="error"), "the model crashed"),
-        (Reply(body={"hello": 1}), "broke off"),
+        (says("Once upon", finish_reason="model_length"), "cut off at the token limit"),
+        (says("Once upon", finish_reason="abort"), "broke off: the server gave the reason 'abort'"),
+        (says("Once upon", finish_reason="error"), "broke off"),
+        (says("Once upon", finish_reason="insufficient_system_resource"), "broke off"),
+        (Reply(body={"error": "No such endpoint"}), "answered with application/json, not with a stream"),
         (fails(401, "bad key"), "answered 401: bad key"),
     ],
 )

@@ -152,6 +152,25 @@ def test_a_wrong_input_and_an_unstorable_result_fail_the_node(operated):
     assert "Lock" in start(operated, "Unstorable")["error"]
 
 
+def test_a_result_that_json_cannot_hold_is_neither_stored_nor_turned_into_its_repr(operated):
+    assert start(operated, "Average", "empty")["outputs"] == [["NaN", "-Infinity"]]
+    assert "<class 'object'>" in start(operated, "Average", "other")["error"]
+
+
+def test_an_input_that_no_form_could_ask_for_arrives_unchanged(operated):
+    for parcel in ({"reference": 5, "tags": ["a"], "extra": {"b": 1}}, {"reference": "5", "tags": "a", "extra": 5}):
+        assert start(operated, "Post parcel", parcel)["outputs"] == [parcel]
+
+
+def test_a_union_has_its_members_field_and_a_cleared_answer_takes_the_default(operated):
+    given = {"to": {"diary": "x", "amount": 1, "currency": "EUR"}, "weight": 2, "price": "1.10"}
+    run = start(operated, "Deliver", given)
+    (review,) = open_reviews(operated, run)
+    assert [field["type"] for field in whole(operated, review)["asks"]] == ["object", "number", "text", "text", "text"]
+    operated.reviewer.decide(review, "submit", answers={**given, "at": "", "note": ""})
+    assert operated.designer.until(run, "succeeded")["outputs"] == [[{**given, "at": None, "note": "usual"}] * 2]
+
+
 def test_another_package_adds_a_kind(operated):
     assert operated.designer.run(through(node("greet", name="{{ input }}")), "world")["outputs"] == ["Hello, world"]
 

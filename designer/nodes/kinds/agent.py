@@ -17,7 +17,7 @@ from designer.nodes.kind import NodeKind, Result, Send
 from designer.nodes.model_settings import ModelSettings
 from designer.nodes.payload import Payload
 from designer.nodes.review_settings import Groups, People, assignees
-from designer.nodes.schemas import schema_from
+from designer.nodes.schemas import schema_from, type_from
 from designer.nodes.settings import LongText, default, require_distinct
 from designer.nodes.waits import ChildRunsRequest, WaitRequest, Waits
 from runtime import Agent, Content, FunctionalWorkflow, RunContext, Workflow, WorkflowEvent, workflow
@@ -83,7 +83,7 @@ async def _converse(plan: dict[str, Any], run: RunContext) -> dict[str, Any]:
         chat,
         plan["instructions"],
         tools=[conversation.toolbox.tool(tool) for tool in plan["tools"]],
-        response_format=settings.response_format,
+        response_format=type_from(settings.output_fields) if settings.output_fields else settings.output_schema,
         default_options=settings.request_options(chat),
         max_turns=settings.max_turns,
         raise_tool_errors=True,
