@@ -1,4 +1,4 @@
-/** Turns a kind's JSON Schema, as pydantic writes it, into what the form library needs. */
+/** Turns the JSON Schema of a kind or an MCP tool into what the form library needs. */
 import type { RJSFSchema, UiSchema } from "@rjsf/utils";
 import { isObject, sameJson, type JsonObject } from "../../api/json";
 
@@ -8,7 +8,7 @@ const MAX_DEPTH = 6;
 
 /** Inlines references, and reads "X or null" as an X that may be left unset. */
 export function simplify(given: JsonObject, root: JsonObject = given, depth = 0): SettingSchema {
-  const { $ref, $defs: _, anyOf, ...schema } = given;
+  const { $ref, $defs: _, anyOf, oneOf, allOf, ...schema } = given;
   const anyValue = {
     title: schema.title,
     description: schema.description,
@@ -18,14 +18,20 @@ export function simplify(given: JsonObject, root: JsonObject = given, depth = 0)
   } as SettingSchema;
   if (depth > MAX_DEPTH) return anyValue;
   if (typeof $ref === "string") {
-    const target = isObject(root.$defs) ? root.$defs[$ref.split("/").at(-1) ?? ""] : undefined;
+    const definitions = root[$ref.split("/")[1] ?? ""];
+    const target = isObject(definitions) ? definitions[$ref.split("/").at(-1) ?? ""] : undefined;
     return isObject(target) ? simplify({ ...target, ...schema }, root, depth + 1) : anyValue;
   }
-  if (Array.isArray(anyOf)) {
-    const options = anyOf.filter(isObject).filter((option) => option.type !== "null");
+  if (Array.isArray(schema.type) && !schema.widget) {
+    const { type: types, ...rest } = schema;
+    return simplify({ ...rest, anyOf: types.map((type) => ({ type })) }, root, depth);
+  }
+  const members = anyOf ?? oneOf ?? allOf;
+  if (Array.isArray(members)) {
+    const options = members.filter(isObject).filter((option) => option.type !== "null");
     return {
       ...(options.length === 1 ? simplify({ ...options[0], ...schema }, root, depth) : anyValue),
-      nullable: options.length < anyOf.length,
+      nullable: options.length < members.length,
     };
   }
   if (schema.widget) return schema as SettingSchema;
