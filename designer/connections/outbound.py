@@ -17,7 +17,6 @@ from designer.connections.addresses import AddressRefused, permitted_addresses
 MAX_REDIRECTS = 5
 CONNECT_SECONDS_PER_ADDRESS = 5
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_XML_ENCODING = re.compile(rb"""<\?xml [^>]{0,100}encoding=["']([\w.-]{1,40})["']""")
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 # All that may follow a redirect to another site: any other header could be a credential.
 _HARMLESS_HEADERS = {"host", "accept", "accept-encoding", "user-agent", "content-type", "content-length"}
@@ -158,8 +157,7 @@ async def _follow(client: httpx2.AsyncClient, request: httpx2.Request, max_bytes
         try:
             if response.next_request is None:
                 body = b"".join([chunk async for chunk in capped(response, max_bytes)])
-                declared = _XML_ENCODING.match(body)
-                charset = response.charset_encoding or (declared[1].decode() if declared else "utf-8")
+                charset = response.charset_encoding or "utf-8"
                 return Reply(response.status_code, response.reason_phrase, response.headers, body, charset)
         finally:
             await response.aclose()

@@ -1,5 +1,4 @@
 import re
-from contextlib import suppress
 from typing import Literal, Self
 from urllib.parse import urlencode
 
@@ -98,20 +97,14 @@ def _in_charset(text: str, content_type: str) -> bytes:
         raise NodeError(f"The body cannot be written in {charset}, as its Content-Type asks: {error}.") from error
 
 
-def _text_of(reply: Reply, is_json: bool) -> str:
-    if is_json and b"\0" not in reply.body:  # JSON is UTF-8, even from most servers that name another charset
-        with suppress(UnicodeError):
-            return reply.body.decode()
-    return reply.body.decode(reply.charset)
-
-
 def _body_of(reply: Reply, link: Link | None) -> Json:
     if not reply.body:
         return None
     media_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     is_json = _JSON_TYPE.search(media_type) is not None
     try:
-        text = _text_of(reply, is_json).removeprefix("\ufeff")  # a byte-order mark, as in Excel's CSV
+        # JSON is always UTF-8 (RFC 8259). Excel's CSV begins with a byte-order mark.
+        text = reply.body.decode("utf-8" if is_json else reply.charset).removeprefix("\ufeff")
         if link is not None:  # in UTF-16, say, the transport would not have recognised it
             text = link.redactor.text(text)
         if is_json:
