@@ -9,7 +9,7 @@ Json = Any
 
 
 class Unwritable(ValueError):
-    """The value has a lone surrogate, or more than 255 levels."""
+    """The value has a lone surrogate, NaN, or more than 255 levels."""
 
 
 def dump(value: Json) -> str:
@@ -36,13 +36,16 @@ def parse_untrusted(raw: bytes | str) -> Json:
         if "surrogate" in cause or "hex escape" in cause:
             cause = f"a \\u escape is broken or is a lone surrogate ({cause})"
         raise ValueError(cause) from error
-    written = pydantic_core.to_json(value)
+    require_finite(pydantic_core.to_json(value))
+    return value
+
+
+def require_finite(written: bytes) -> None:
     if b"NaN" in written or b"Infinity" in written:  # perhaps only inside a string
         try:
-            json.dumps(value, allow_nan=False)
+            pydantic_core.from_json(written, allow_inf_nan=False)
         except ValueError:
-            raise ValueError("NaN and Infinity are not JSON numbers") from None
-    return value
+            raise Unwritable("NaN and Infinity are not JSON numbers") from None
 
 
 def kind_of(value: Json) -> str:

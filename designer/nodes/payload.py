@@ -35,9 +35,9 @@ class Payload:
     def of(cls, value: Json) -> Self:
         try:
             text = jsontext.dump(value)
+            jsontext.require_finite(raw := text.encode())
         except jsontext.Unwritable as error:
             raise NodeError(str(error)) from error
-        raw = text.encode()
         require_fit(len(raw))
         payload = cls(text if len(raw) <= INLINE_BYTES else f"@{hashlib.sha256(raw).hexdigest()}:{len(raw)}")
         payload.text, payload._value = text, value
