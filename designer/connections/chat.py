@@ -87,9 +87,6 @@ class Chat:
     ) -> tuple[Message, Usage]:
         redactor = self._link.redactor
         trickle = _Trickle(redactor, on_text or (lambda text: None))
-        # A server that enforces a schema lets the model call no tool. So it waits until an answer is sent back.
-        if tools and not any(each.role == "assistant" and not each.parts("function_call") for each in messages):
-            schema = None
         await sdks.load("openai")
         if self.before_call is not None:
             await self.before_call()

@@ -7,7 +7,7 @@ from runtime.agents.base import BaseAgent, OnUpdate, SessionContext
 from runtime.agents.client import ChatClient
 from runtime.agents.loop import Approver, ToolLoop
 from runtime.agents.messages import AgentResponse, AgentSession, Message, as_messages
-from runtime.agents.schemas import Schema, without_fence
+from runtime.agents.schemas import Schema, as_text, without_fence
 from runtime.agents.tools import Tool, as_tool
 from runtime.replay.scope import active_scope
 
@@ -80,7 +80,9 @@ class Agent(BaseAgent):
         extras = {**from_run.get("function_invocation_kwargs", {}), **(function_invocation_kwargs or {})}
 
         async def converse(context: SessionContext, conversation: AgentSession) -> AgentResponse:
-            instructions = "\n\n".join(filter(None, [self.instructions, *context.instructions]))
+            # Some servers enforce a schema without showing it to the model.
+            form = f"Answer only with JSON that fits this schema: {as_text(schema.json)}" if schema else ""
+            instructions = "\n\n".join(filter(None, [self.instructions, *context.instructions, form]))
             opening = [Message("system", instructions)] if instructions else []
             return await ToolLoop(
                 name=self.name,

@@ -46,7 +46,7 @@ class ToolLoop:
                     return self.response
                 messages.append(Message("tool", await self._use_tools(turn, calls, decisions), author_name=self.name))
             turn += 1
-            reply, misfit = await self._call_model(turn, last_try=misfits == self.output_retries)
+            reply, misfit = await self._call_model(turn, misfits)
             messages.append(reply)
             calls, decisions = reply.parts("function_call"), {}
             if misfit:
@@ -57,14 +57,17 @@ class ToolLoop:
             elif not calls:
                 return self.response
 
-    async def _call_model(self, turn: int, last_try: bool) -> tuple[Message, str | None]:
+    async def _call_model(self, turn: int, misfits: int) -> tuple[Message, str | None]:
         """The reply, and why it does not fit the schema, if it does not."""
+        last_try = misfits == self.output_retries
+        # A server that enforces a schema may let the model call no tool, which would then make up its answer.
+        enforced = self.schema if misfits or not self.tools else None
 
         async def work() -> tuple[Message, Usage]:
             reply, usage = await self.client.complete(
                 [*self.earlier, *self.response.messages],
                 tools=list(self.tools.values()),
-                schema=None if self.schema is None else self.schema.json,
+                schema=None if enforced is None else enforced.json,
                 options=self.options,
                 on_text=None if self.on_update is None else self._pass_on,
             )

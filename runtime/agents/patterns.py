@@ -9,6 +9,10 @@ import regex
 
 _SECONDS = 0.25
 
+# For checking a schema itself: `re` refuses patterns that JSON Schema allows, such as \p{L}.
+FORMATS = jsonschema.FormatChecker(())
+FORMATS.checks("regex", regex.error)(lambda text: not isinstance(text, str) or bool(regex.compile(text)))
+
 
 def _matches(pattern: str, text: str) -> bool:
     try:

@@ -49,12 +49,12 @@ def _json_validator(text: str) -> Any:
     import jsonschema  # type: ignore[import-untyped, unused-ignore]
     from referencing import Registry
 
-    from runtime.agents.patterns import with_bounded_patterns
+    from runtime.agents.patterns import FORMATS, with_bounded_patterns
 
     schema = json.loads(text)
-    cls = jsonschema.validators.validator_for(schema)
+    cls: Any = jsonschema.validators.validator_for(schema)
     try:
-        cls.check_schema(schema)
+        cls.check_schema(schema, format_checker=FORMATS)
     except jsonschema.SchemaError as error:
         raise ValueError(f"Not a valid JSON schema: {error.message}") from None
     own = {key: value for key, value in schema.items() if key != "$schema"}  # it would bring the plain class back

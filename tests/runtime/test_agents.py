@@ -131,6 +131,13 @@ async def test_structured_output_is_validated_and_retried(model, client, respons
     assert "urgency" in model.requests[2]["messages"][-1]["content"]
 
 
+async def test_schema_is_told_at_once_but_enforced_only_after_the_tools(model, client):
+    model.script(calls(("add", {"a": 2})), says("It is 3."), says({"urgency": 3}))
+    assert (await Agent(client, tools=[add], response_format=Ticket).run("Rate")).value == Ticket(urgency=3)
+    assert ["response_format" in request for request in model.requests] == [False, False, True]
+    assert '"urgency"' in model.requests[0]["messages"][0]["content"]
+
+
 async def test_structured_output_gives_up(model, client):
     model.otherwise = lambda request: says({})
     with pytest.raises(StructuredOutputError, match="urgency"):

@@ -26,3 +26,12 @@ def test_patterns_keep_their_meaning():
     for text, cause in (('{"n1": "x"}', "n1: 'x' does not match"), ('{"m": "1"}', "'m' was unexpected")):
         with pytest.raises(ValueError, match=cause):
             schema.parse(text)
+
+
+def test_a_pattern_may_name_a_class_of_unicode_but_must_be_readable():
+    letters = Schema({"pattern": r"^\p{L}+$"})
+    assert letters.parse('"Müller"') == "Müller"
+    with pytest.raises(ValueError, match="does not match"):
+        letters.parse('"7"')
+    with pytest.raises(ValueError, match="Not a valid JSON schema"):
+        Schema({"pattern": "("})

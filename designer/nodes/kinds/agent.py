@@ -17,7 +17,7 @@ from designer.nodes.kind import NodeKind, Result, Send
 from designer.nodes.model_settings import ModelSettings
 from designer.nodes.payload import Payload
 from designer.nodes.review_settings import Groups, People, assignees
-from designer.nodes.schemas import schema_from, type_from
+from designer.nodes.schemas import type_from
 from designer.nodes.settings import LongText, default, require_distinct
 from designer.nodes.waits import ChildRunsRequest, WaitRequest, Waits
 from runtime import Agent, Content, FunctionalWorkflow, RunContext, Workflow, WorkflowEvent, workflow
@@ -68,8 +68,8 @@ class AgentSettings(ModelSettings):
         return self
 
     @property
-    def response_format(self) -> dict[str, Any] | None:
-        return schema_from(self.output_fields) if self.output_fields else self.output_schema
+    def response_format(self) -> Any:
+        return type_from(self.output_fields) if self.output_fields else self.output_schema
 
 
 @workflow
@@ -83,7 +83,7 @@ async def _converse(plan: dict[str, Any], run: RunContext) -> dict[str, Any]:
         chat,
         plan["instructions"],
         tools=[conversation.toolbox.tool(tool) for tool in plan["tools"]],
-        response_format=type_from(settings.output_fields) if settings.output_fields else settings.output_schema,
+        response_format=settings.response_format,
         default_options=settings.request_options(chat),
         max_turns=settings.max_turns,
         raise_tool_errors=True,
@@ -111,9 +111,6 @@ class _Conversation:
         instructions, prompt = await ctx.evaluate(settings.instructions), await ctx.evaluate(settings.prompt)
         if not prompt.strip():
             raise NodeError("The prompt is empty.")
-        if settings.response_format is not None:  # some servers enforce a schema without showing it to the model
-            schema = as_text(settings.response_format)
-            instructions = f"{instructions}\n\nAnswer only with JSON that fits this schema: {schema}".strip()
         model = (await self.chat()).model
         tools = await agent_tools.describe(ctx, settings.mcp_tools, settings.workflow_tools)
         return {"model": model, "instructions": instructions, "prompt": prompt, "tools": tools}
