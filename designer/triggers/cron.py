@@ -1,5 +1,6 @@
 """Cron expressions in a time zone. Every moment that goes in or out is in UTC."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
@@ -8,6 +9,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from designer.common.errors import InvalidFields
+
+_FIELD_SIZES = {"minute": 60, "hour": 24, "day-of-month": 31, "month": 12, "day-of-week": 7}
+_ENDINGS = {"1": "st", "2": "nd", "3": "rd"}
 
 
 @cache
@@ -21,9 +25,13 @@ def _iterator(cron: str, time_zone: str, start: datetime) -> CronSim:
     if time_zone not in _zones():
         raise InvalidFields({"time_zone": "This is not a time zone. Write one like Europe/Paris or UTC."})
     try:
-        return CronSim(cron, start.astimezone(ZoneInfo(time_zone)))
+        times = CronSim(cron, start.astimezone(ZoneInfo(time_zone)))
     except CronSimError as error:
         raise InvalidFields({"cron": f"The {str(error).removeprefix('Bad ')} field is not valid."}) from error
+    for (name, size), field in zip(_FIELD_SIZES.items(), cron.split(), strict=True):
+        if any(int(step) > size for step in re.findall(r"/(\d+)", field)):  # */90 would run every 60 minutes
+            raise InvalidFields({"cron": f"The {name} field starts again after {size}, so no step can be longer."})
+    return times
 
 
 def times_after(cron: str, time_zone: str, moment: datetime) -> Iterator[datetime]:
@@ -39,4 +47,10 @@ def next_time(cron: str, time_zone: str, moment: datetime) -> datetime:
 
 
 def in_words(cron: str) -> str:
-    return _iterator(cron, "UTC", datetime.now(UTC)).explain()
+    times = _iterator(cron, "UTC", datetime.now(UTC))
+    weekdays = {day % 7 for day in times.weekdays if isinstance(day, int)}
+    # When either day field may match, a full one such as 1/1 means every day. The library would name only the other.
+    if not times.day_and and (times.days >= set(range(1, 32)) or len(weekdays) == 7):
+        minute, hour, _, month, _ = cron.split()
+        return in_words(f"{minute} {hour} * {month} *")
+    return re.sub(r"(?<=[2-9])([123])th\b", lambda last: last[1] + _ENDINGS[last[1]], times.explain())  # its "31th"

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from designer.common.errors import InvalidFields
-from designer.triggers.cron import next_time
+from designer.triggers.cron import in_words, next_time
 
 ZONE = "America/New_York"
 
@@ -48,3 +48,25 @@ def test_a_skipped_time_runs_after_the_gap_and_a_repeated_one_runs_once(cron, st
 def test_a_schedule_that_could_never_fire_is_refused(cron, zone, cause):
     with pytest.raises(InvalidFields, match=cause):
         next_time(cron, zone, datetime.now(UTC))
+
+
+@pytest.mark.parametrize("cron", ["*/90 * * * *", "0 */36 * * *", "0 0 1/45 * *", "0 0 1 */18 *", "0 9 * * 1,*/14"])
+def test_a_step_that_is_longer_than_its_field_is_refused(cron):
+    with pytest.raises(InvalidFields, match="starts again"):
+        next_time(cron, "UTC", datetime.now(UTC))
+
+
+@pytest.mark.parametrize(
+    ("cron", "words"),
+    [
+        ("0 9 31 * *", "At 09:00 on the 31st day of every month"),
+        ("0 9 11,12,22,23 * *", "At 09:00 on the 11th, the 12th, the 22nd, and the 23rd day of month"),
+        ("*/60 */24 * * *", "Every 60th minute past every 24th hour"),
+        ("0 9 1/1 * MON", "At 09:00 every day"),
+        ("0 9 1-31 * 1", "At 09:00 every day"),
+        ("0 9 1 * 0-7", "At 09:00 every day"),
+        ("0 9 * * 1", "At 09:00 on Monday"),
+    ],
+)
+def test_the_words_say_when_it_runs(cron, words):
+    assert in_words(cron) == words
