@@ -19,6 +19,8 @@ MAX_UNPACKED_BYTES = 100_000_000
 _LAST_ROW = 1_048_576
 _DIGIT_MASK = re.compile(r'(?:0|[ ()/+-]|\\.|"[^"]*")+')  # 00000, 000-0000, "INV-"0000
 _MASK_PART = re.compile(r'\\(.)|"([^"]*)"|(.)')
+_LITERAL = re.compile(r'[\\_*].|"[^"]*"|\[[^]]*]')
+_FIXED_POINT = re.compile(r"[^.%]*?(0*)\.(0+)[^.%Ee]*")  # 0.00, #,##0.0#; no percentage, no exponent
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row [^<>]*\bhidden="(?:1|true)"[^<>]*>')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 _COLUMNS = {column_letter(column): column for column in range(MAX_COLUMNS)}
@@ -139,10 +141,18 @@ def _cell(stored: Any) -> str:
 
 def _number(value: float, number_format: str) -> Typed:
     exact = Decimal(value if isinstance(value, int) else f"{value:.15g}")  # a sheet shows 0.1 + 0.2 as 0.3
+    number = int(exact) if exact == exact.to_integral_value() else float(exact)
+    return Typed(_spelled(exact, number_format), number, _currency(number_format))
+
+
+def _spelled(exact: Decimal, number_format: str) -> str:
+    """With the zeros that its format adds, since clause 4.10 is not clause 4.1. No digit is rounded away."""
+    if fixed := _FIXED_POINT.fullmatch(_LITERAL.sub("", number_format).partition(";")[0]):
+        whole, _, fraction = f"{exact.copy_abs():f}".partition(".")
+        return f"{'-' * (exact < 0)}{whole.zfill(len(fixed[1]))}.{fraction.ljust(len(fixed[2]), '0')}"
     if exact != exact.to_integral_value():
-        return Typed(f"{exact:f}", float(exact), _currency(number_format))
-    whole = int(exact)
-    return Typed(_masked(whole, number_format) if whole >= 0 else str(whole), whole, _currency(number_format))
+        return f"{exact:f}"
+    return _masked(int(exact), number_format) if exact >= 0 else str(int(exact))
 
 
 def _currency(number_format: str) -> str:
