@@ -46,7 +46,8 @@ class DeclaredAccess(BasePermission):
         declared: Mapping[str, Access] = getattr(view, "access", {})
         method = "GET" if request.method == "HEAD" else str(request.method)
         if not hasattr(view, method.lower()):
-            return may(request.user, Access.SIGNED_IN)  # the answer is 405
+            is_open_to_all = set(declared.values()) == {Access.PUBLIC}
+            return is_open_to_all or may(request.user, Access.SIGNED_IN)  # the answer is 405
         return may(request.user, declared.get(method))
 
 

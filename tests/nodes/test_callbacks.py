@@ -35,6 +35,17 @@ def test_a_post_that_comes_before_the_wait_is_kept(stepwell, remote):
     assert run["outputs"] == [{"state": "done", "tag": ["a", "b"]}]
 
 
+def test_a_body_that_would_be_misread_does_not_use_up_the_address(single, remote):
+    run, post = single.designer.run(asking(remote)), caller_of(single)
+    url, form = remote.calls[0].json, {"Content-Type": "application/x-www-form-urlencoded"}
+    assert post(url, content='{"paid": true}', headers=form) == 415
+    assert post(url, content="name=M%FCller", headers=form) == 400
+    with single.expecting_no_traceback():
+        assert post(url, content="a=1&" * 1001, headers=form) == 400
+    assert post(url, files={"name": (None, "Müller".encode())}) == 202
+    assert single.designer.until(run, "succeeded")["outputs"] == [{"name": "Müller"}]
+
+
 def test_silence_leaves_by_the_timeout_port_and_a_late_post_is_told_so(single, remote):
     graph = asking(remote, "start > ask > wait:timeout > hold", wait=node("callback", timeout=0.1), hold=node("review"))
     run = single.designer.run(graph)

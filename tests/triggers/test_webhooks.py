@@ -63,12 +63,27 @@ def test_a_form_body_gives_the_same_input_as_json(single):
     assert hook.call(200, files=parts)["outputs"] == [{**READ, "tags": ["café"]}]
 
 
+def test_a_list_left_empty_in_a_form_has_no_item(single):
+    fields = [*ORDER, {"name": "tags", "type": "list", "required": False}]
+    hook = Hook(single, orders(fields=fields), returns_output=True)
+    assert hook.call(200, data={**BODY, "tags": ""})["outputs"] == [{**READ, "tags": None}]
+
+
+def test_opening_the_address_in_a_browser_says_that_it_takes_a_post(single):
+    webhook = add_trigger(single.designer, single.designer.publish(orders()), "webhook")
+    response = Client(single.url).get(webhook["path"])
+    assert response.status_code == 405 and "POST" in response.headers["Allow"]
+
+
 @pytest.mark.parametrize(
     ("status", "call", "cause"),
     [
         (400, {"json": {"id": "1", "total": "lots"}}, "total: This must be a number"),
         (400, {"content": '{"id": NaN}', "headers": JSON}, "NaN"),
         (400, {"content": "id=caf%E9&total=1", "headers": FORM}, "UTF-8"),
+        (400, {"files": {"id": (None, b"caf\xe9"), "total": (None, b"1")}}, "UTF-8"),
+        (415, {"content": '<order id="1"/>', "headers": FORM}, "Content-Type"),
+        (415, {"content": "done", "headers": FORM}, "Content-Type"),
         (400, {"content": "id=1&total=1&total=2", "headers": FORM}, "not a list"),
         (400, {"files": {"scan": ("a.pdf", b"x")}}, "no files"),
         (400, {"files": {str(name): (None, b"") for name in range(1001)}}, "cannot be read"),

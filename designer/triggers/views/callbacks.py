@@ -1,7 +1,7 @@
 """The one-time address of a "Wait for callback" node."""
 
 from django.core.signing import BadSignature
-from django.http import Http404, QueryDict
+from django.http import Http404, HttpRequest
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -9,27 +9,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from designer.accounts.access import Access
-from designer.common import jsontext
 from designer.common.api import ErrorSerializer
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.nodes.callbacks import Callback
 from designer.nodes.errors import NodeError
 from designer.nodes.payload import Payload
-from designer.triggers import incoming_callbacks
+from designer.triggers import bodies, incoming_callbacks
 
 
-def _body_of(request: Request) -> Json:
-    media_type = request.content_type.partition(";")[0].strip().lower()
+def _body_of(request: HttpRequest) -> Json:
+    if not request.body:
+        return None
     try:
-        if not request.body:
-            return None
-        if media_type.endswith(("/json", "+json")):
-            return Payload.of(jsontext.parse_untrusted(request.body)).value
-        if media_type == "application/x-www-form-urlencoded":
-            form = QueryDict(request.body)
-            return Payload.of({name: given[0] if len(given) == 1 else given for name, given in form.lists()}).value
-        return Payload.of(request.body.decode()).value
+        return Payload.of(bodies.read(request) if bodies.is_json_or_form(request) else request.body.decode()).value
     except (ValueError, NodeError) as error:
         raise Refusal(f"The body cannot be read: {str(error).rstrip('.')}.") from error
 
@@ -45,5 +38,5 @@ class CallbackView(APIView):
             callback = Callback.from_token(token)
         except BadSignature:
             raise Http404 from None
-        incoming_callbacks.receive(callback, _body_of(request))
+        incoming_callbacks.receive(callback, _body_of(request._request))
         return Response(status=202)
