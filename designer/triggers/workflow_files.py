@@ -33,7 +33,8 @@ def read(path: Path) -> Json:
 
 
 def id_in(text: str) -> UUID | None:
-    return UUID(found[0]) if (found := _ID.search(text.lower())) else None
+    """The last one, since a workflow's name, which comes before it, may hold another."""
+    return UUID(found[-1]) if (found := _ID.findall(text.lower())) else None
 
 
 def find(id: UUID | None, name: str) -> Workflow | None:
@@ -51,7 +52,7 @@ def is_published(workflow: Workflow) -> bool:
 def store(path: Path, document: Json, user: User, *, overwrite: bool) -> tuple[Workflow, str]:
     """The workflow, and a word for what happened to it."""
     id, name = id_in(path.name), read_document(document).name
-    workflow = find(id, name)
+    workflow = find(id, name) if id or "name" in document else None  # the default name is no sign of being the same
     if workflow is None:
         with write_transaction():
             kept = {"id": id} if id else {}  # sub-workflow nodes refer to it

@@ -68,3 +68,17 @@ def test_an_import_is_whole_or_nothing_and_spares_unpublished_work(single, tmp_p
     assert single.designer.read(f"/api/workflows/?search={new['name']}")["results"] == []
     assert f"{workflow} {draft['name']}: updated" in manage(single, "import_workflows", tmp_path, "--overwrite")
     assert single.designer.read(f"/api/workflows/{workflow}/")["document"] == changed
+
+
+def test_an_id_in_a_workflows_name_is_not_taken_for_its_own(single, tmp_path):
+    name = f"Tenant {uuid4()}"
+    workflow = single.designer.create(through(setting()) | {"name": name})
+    manage(single, "export_workflows", tmp_path, name)
+    assert manage(single, "import_workflows", tmp_path) == f"{workflow} {name}: unchanged\n"
+
+
+def test_a_file_with_neither_name_nor_id_replaces_no_workflow(single, tmp_path):
+    for number in (1, 2):
+        nameless = {key: value for key, value in through(setting(n=number)).items() if key != "name"}
+        (file := tmp_path / f"{number}.json").write_text(json.dumps(nameless))
+        assert "created" in manage(single, "import_workflows", file, "--publish")

@@ -40,7 +40,9 @@ class Command(BaseCommand):
 
 
 def _named(name_or_id: str) -> Workflow:
-    workflow = workflow_files.find(workflow_files.id_in(name_or_id), name_or_id)
+    workflow = workflow_files.find(None, name_or_id) or workflow_files.find(
+        workflow_files.id_in(name_or_id), name_or_id
+    )
     if workflow is None:
         raise Refusal(f"No workflow has the name or id {name_or_id!r}.")
     return workflow
