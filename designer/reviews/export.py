@@ -9,7 +9,7 @@ from designer.accounts.models import User
 from designer.common.jsontext import Json
 from designer.common.links import absolute_url
 from designer.reviews import history
-from designer.reviews.models import Review
+from designer.reviews.models import Review, ReviewStatus
 
 _PAGE = 200
 _MAX_SPREAD_COLUMNS = 200
@@ -58,7 +58,10 @@ def review_table(reviews: QuerySet[Review]) -> Iterator[Line]:
     for review in _whole(reviews):
         decisions = review.decisions.all()
         agreeing = [each for each in decisions if each.counts and each.outcome == review.outcome]
-        cells = _spread(review.data, review.facts, review.answers)
+        data, answers, edits = review.data, review.answers, [change for each in decisions for change in each.changes]
+        if review.revision > 1 and review.status not in (ReviewStatus.OPEN, ReviewStatus.DECIDED):
+            data, answers, edits = history.data_at(review, 1), {}, []  # they never left the node
+        cells = _spread(data, review.facts, answers)
         yield [
             *(review.workflow_name, review.title, review.status, review.outcome),  # type: ignore[attr-defined]
             _username(review.decided_by),
@@ -68,7 +71,7 @@ def review_table(reviews: QuerySet[Review]) -> Iterator[Line]:
             *map(_time, (review.created_at, review.due_at, review.closed_at)),
             *[cells.pop(name, None) for name in spread],
             cells or None,
-            [change for each in decisions for change in each.changes] or None,
+            edits or None,
             absolute_url(f"/inbox/{review.pk}"),
         ]
 

@@ -3,11 +3,13 @@
 import time
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.reviews.clock import HOUR, let_an_hour_pass
 from tests.support.documents import approval, document, node
 from tests.support.processes import eventually
 from tests.support.remote import reply
-from tests.support.reviewing import actions, ask, path_of, posting, reporting, staff, together
+from tests.support.reviewing import actions, ask, path_of, posting, reporting, rows_of, staff, together
 
 
 def due_time(review):
@@ -25,6 +27,21 @@ def test_silence_leaves_by_the_timeout_port_without_the_unapproved_edit(stepwell
     (output,) = stepwell.designer.until(run, "succeeded")["outputs"]
     assert (output["value"], output["decision"]["outcome"], output["decision"]["by"]) == ({"total": 9}, "timeout", None)
     assert stepwell.colleague.decide(review, status=409)["status"] == "timed_out"
+
+
+@pytest.mark.parametrize("status", ["timed_out", "cancelled"])
+def test_an_edit_that_never_left_the_node_is_exported_only_with_the_history(single, status):
+    run, review = ask(single, {"total": 9}, deadline=HOUR, quorum=2, fields=[{"name": "account"}])
+    single.reviewer.decide(review, data={"total": 900}, answers={"account": "4100"})
+    if status == "timed_out":
+        let_an_hour_pass(single, review)
+        single.designer.until(run, "succeeded")
+    else:
+        single.designer.expect(200, "POST", f"/api/runs/{run['id']}/cancel/")
+    path = f"/api/reviews/export/?run={run['id']}"
+    (row,) = rows_of(single.designer.get(path).content)
+    assert (row["status"], row["data.total"], row["answer.account"], row["edits"]) == (status, "9", "", "")
+    assert any("900" in step["edits"] for step in rows_of(single.designer.get(f"{path}&rows=history").content))
 
 
 def test_an_unconnected_timeout_fails_the_run_and_retry_asks_again(single):
