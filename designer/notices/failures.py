@@ -15,7 +15,7 @@ def _items(run_ids: Sequence[UUID]) -> Iterator[Item]:
     runs = Run.objects.filter(pk__in=run_ids).select_related("workflow__owner").defer("input_ref", "workflow__document")
     for run in runs.order_by("created_at"):
         if run.status == RunStatus.FAILED:
-            cause = storable_text(": ".join(filter(None, [run.failed_node, run.error])), 300)
+            cause = storable_text(run.error or "", 300)
             owner = run.workflow.owner  # who may have become a reviewer since, and then may not read runs
             people = frozenset([owner] if may(owner, Access.OBSERVE) else [])
             yield Item(run.title or run.workflow.name, f"/runs/{run.pk}", cause, people)

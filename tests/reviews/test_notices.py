@@ -115,7 +115,7 @@ def test_tests_of_drafts_tell_nobody_and_a_failed_run_tells_the_owner(mailing, m
     assert len([each for each in mailing.admin.read(MESSAGES)["results"] if mark in each["subject"]]) == 1
     (mail,) = mailbox.about(mark)
     assert recipients([mail]) == ["designer"]
-    assert "step: No stock" in mail.get_content() and f"/runs/{run['id']}" in mail.get_content()
+    assert "step: No stock" in mail.get_content().splitlines() and f"/runs/{run['id']}" in mail.get_content()
 
 
 def test_reminders_skip_those_who_voted_and_escalation_reaches_the_new_group(mailing, mailbox, mark):
