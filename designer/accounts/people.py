@@ -109,5 +109,7 @@ def delete_group(group_id: int, by: User) -> None:
         try:
             group.delete()
         except ProtectedError as error:
-            raise Conflict(f"Reviews are assigned to {group.name}, so it cannot be deleted.") from error
+            raise Conflict(
+                f"{group.name} has open reviews or a channel under Notices, so it cannot be deleted."
+            ) from error
         audit.record(by, "group.deleted", group_id, f"Deleted the group {group.name}.")

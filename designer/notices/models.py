@@ -29,7 +29,7 @@ class Channel(models.Model):
     url = EncryptedField()  # whoever has it can post to the channel
     host = models.CharField(max_length=255)
     kinds = JSONTextField()
-    group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")  # only this group's reviews
+    group = models.ForeignKey(Group, models.PROTECT, null=True, related_name="+")  # only this group's reviews
     created_at = models.DateTimeField(default=timezone.now)
 
 

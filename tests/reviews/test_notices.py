@@ -280,3 +280,10 @@ def test_an_owner_who_may_no_longer_read_runs_is_not_sent_their_errors(mailing, 
     message_with(mailing, "sent", subject=f"Run failed: {mark}")
     change_user(mailing, owner, is_active=False)
     assert [each["to"] for each in mailing.admin.read(MESSAGES)["results"] if mark in each["subject"]] == ["Slack"]
+
+
+def test_a_group_with_a_channel_cannot_be_deleted(mailing, add_channel, mark):
+    group = mailing.admin.expect(201, "POST", "/api/groups/", {"name": mark})
+    channel = add_channel(group=mark)
+    assert "channel" in mailing.admin.expect(409, "DELETE", f"/api/groups/{group['id']}/")["detail"]
+    assert channel in mailing.admin.read("/api/notices/")["channels"]

@@ -96,7 +96,7 @@ export function GroupDialog({ group, onClose }: { group?: Group; onClose: () => 
                 subject={group.name}
                 act={() => api.delete(`groups/${group.id}/`)}
                 onDone={onClose}
-                consequence="Its open reviews will need reassigning, and a workflow that still names it will fail at its review."
+                consequence="Its open reviews must be reassigned first. A workflow that still names it may fail at its review."
               />
             </div>
           )
