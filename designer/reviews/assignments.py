@@ -1,7 +1,8 @@
 """Whom a review is given to, and so who may see and decide it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -59,15 +60,20 @@ def members(key: str) -> QuerySet[User]:
     return reviewers().filter(Q(pk__in=rows.values("user")) | Q(pk__in=in_groups))
 
 
-def require_enough_people(review: Review, assignment: Assignment) -> None:
+def can_reach(quorum: int, able: set[int], votes: Mapping[int, str]) -> bool:
+    """`votes` has each voter's outcome. That of someone who has left stands, and helps whoever agrees with it."""
+    return len(able) >= quorum or max(Counter(votes.values()).values(), default=0) + len(able - votes.keys()) >= quorum
+
+
+def require_enough_people(review: Review, assignment: Assignment, votes: Iterable[Decision] = ()) -> None:
     """Refuse an assignment, already stored on `review`, that could never reach a decision."""
     if review.assignment == ANYONE and review.quorum == 1 and review.barred_id is None:
         return  # whoever designed the workflow can review
     found = set(members(review.assignment).values_list("pk", flat=True)[: review.quorum + 1])
-    able = len(found - {review.barred_id})
-    if able < review.quorum:
+    able = found - {review.barred_id}
+    if not can_reach(review.quorum, able, {vote.user_id: vote.outcome for vote in votes}):
         besides = ", besides the person who started the run" if review.barred_id in found else ""
-        needed = f"{review.quorum} people must agree, but only {able}" if able else "nobody"
+        needed = f"{review.quorum} people must agree, but only {len(able)}" if able else "nobody"
         raise Refusal(f"The review is assigned to {assignment}, where {needed} can review{besides}.")
 
 

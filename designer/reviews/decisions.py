@@ -13,7 +13,7 @@ from designer.common.database import write_transaction
 from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.common.statements import Prepared, update_row
-from designer.reviews import notices
+from designer.reviews import notices, staffing
 from designer.reviews.assignments import visible_to
 from designer.reviews.ballots import Ballot, Verdict, judge
 from designer.reviews.changes import announce_reviews
@@ -121,6 +121,9 @@ def _record(verdicts: Sequence[Verdict], runs: Mapping[UUID, Run]) -> None:
             waits.answer(run, review.pk, _answer(verdict))
         elif any(vote.user_id != verdict.decision.user_id for vote in verdict.withdrawn):
             notices.post(notices.CHANGED, run, [review])
+    # The quorum may have rested on the vote of someone who has left, which this one contradicts or resets.
+    if unsettled := [each.review.pk for each in verdicts if not each.closes and (each.withdrawn or each.votes[1:])]:
+        staffing.report_stranded(Review.objects.filter(pk__in=unsettled))
     announce_reviews()
 
 

@@ -66,9 +66,9 @@ def reassign(review_id: UUID, user: User, people: list[str], groups: list[str], 
         before = Assignment.load(review.assignment)
         chosen = Assignment().plus(found_people, found_groups)
         # Votes stand, so those who cast them stay on the review.
-        voters = [vote.user for vote in review.decisions.filter(counts=True).select_related("user")]
-        review.assignment, review.claimed_by = chosen.plus(voters).store(), None
-        require_enough_people(review, chosen)
+        votes = list(review.decisions.filter(counts=True).select_related("user"))
+        review.assignment, review.claimed_by = chosen.plus(vote.user for vote in votes).store(), None
+        require_enough_people(review, chosen, votes)
         review.save(update_fields=["assignment", "claimed_by"])
         note(review, user, Action.REASSIGNED, f"from {before} to {chosen}")
         if comment:

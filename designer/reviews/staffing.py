@@ -1,7 +1,9 @@
 """What becomes of open reviews when people lose their role, their account or a group."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -9,9 +11,9 @@ from designer.accounts.models import User
 from designer.accounts.reviewers import reviewers
 from designer.common.database import write_transaction
 from designer.reviews import notices
-from designer.reviews.assignments import assigned_to, members
+from designer.reviews.assignments import assigned_to, can_reach, members
 from designer.reviews.changes import note, note_all
-from designer.reviews.models import Action, Activity, Review, ReviewStatus
+from designer.reviews.models import Action, Activity, Decision, Review, ReviewStatus
 
 
 def lock_reviewers(users: Collection[User]) -> set[User]:
@@ -44,12 +46,24 @@ def _already_reported() -> Exists:
     return Exists(Activity.objects.filter(~Exists(since), review=OuterRef("pk"), action=Action.STRANDED))
 
 
+def _votes(reviews: QuerySet[Review]) -> dict[UUID, dict[int, str]]:
+    votes: dict[UUID, dict[int, str]] = defaultdict(dict)
+    counting = Decision.objects.filter(review__in=reviews, counts=True)
+    for review_id, user_id, outcome in counting.values_list("review", "user", "outcome"):
+        votes[review_id][user_id] = outcome
+    return votes
+
+
 def report_stranded(open_reviews: QuerySet[Review]) -> None:
     for key, quorum, barred in open_reviews.values_list("assignment", "quorum", "barred").distinct():
-        if members(key).exclude(pk=barred or 0).count() >= quorum:
+        able = set(members(key).exclude(pk=barred or 0).values_list("pk", flat=True)[:quorum])
+        if len(able) == quorum:
             continue
-        stranded = open_reviews.filter(assignment=key, quorum=quorum, barred=barred)
-        reviews = list(stranded.exclude(_already_reported()).select_related("run").only("run"))
+        short = open_reviews.filter(assignment=key, quorum=quorum, barred=barred).exclude(_already_reported())
+        votes = _votes(short)
+        reviews = [
+            each for each in short.select_related("run").only("run") if not can_reach(quorum, able, votes[each.pk])
+        ]
         text = "Too few of its assignees can still review. It needs reassigning."
         note_all([review.pk for review in reviews], None, Action.STRANDED, text)
         for review in reviews:

@@ -206,6 +206,33 @@ def test_a_review_is_reported_once_each_time_that_it_is_stranded(stepwell):
     assert actions(stepwell.admin, review) == [(None, "stranded"), ("admin", "reassigned"), (None, "stranded")]
 
 
+def voted_and_left(deployment, leaver):
+    """A review for two, on which `leaver` chose to approve before being deactivated."""
+    client = deployment.add_users({leaver: "reviewer"})[leaver]
+    run, review = ask(deployment, {"total": 1}, people=[leaver, "reviewer"], quorum=2)
+    client.decide(review)
+    change_user(deployment, client, is_active=False)
+    return run, review
+
+
+def test_the_vote_of_someone_who_has_left_counts_when_staffing_is_checked(stepwell):
+    run, review = voted_and_left(stepwell, "retiree")
+    assert actions(stepwell.admin, review) == [("retiree", "decided")]
+    stepwell.admin.expect(204, "PUT", path_of(review, "assignment"), {"people": ["colleague"]})
+    stepwell.colleague.decide(review)
+    stepwell.designer.until(run, "succeeded")
+
+
+@pytest.mark.parametrize(
+    ("leaver", "answer"), [("outvoted", {"outcome": "reject"}), ("overwritten", {"data": {"total": 2}})]
+)
+def test_a_review_is_stranded_once_a_leavers_vote_cannot_complete_it(single, leaver, answer):
+    _, review = voted_and_left(single, leaver)
+    single.reviewer.decide(review, **answer)
+    assert actions(single.admin, review) == [(leaver, "decided"), ("reviewer", "decided"), (None, "stranded")]
+    single.admin.expect(400, "PUT", path_of(review, "assignment"), {"people": ["reviewer"]})
+
+
 def test_a_review_that_reopens_after_its_assignee_has_left_is_stranded(stepwell):
     absent = stepwell.add_users({"absent": "reviewer"})["absent"]
     nodes = {"check": node("review", title="check", people=["absent"]), "gate": node("review", title="gate")}
