@@ -51,6 +51,16 @@ def test_an_admin_invites_someone_into_a_group_promotes_and_deactivates_them(vis
     expect(admin.locator("tbody tr")).to_contain_text([f"Deactivated {username}", "from reviewer to designer"])
 
 
+def test_saving_a_person_leaves_alone_what_was_not_touched(visit, single):
+    user, admin = newcomer(single).user, visit("admin", "/people")
+    admin.get_by_label("Search people").fill(user["username"])
+    button(admin, user["username"]).click()
+    admin.get_by_label("Role").select_option("designer")
+    with admin.expect_request(f"**/api/users/{user['id']}/") as saving:
+        button(admin, "Save").click()
+    assert saving.value.post_data_json == {"role": "designer"}
+
+
 def test_a_user_makes_and_revokes_a_token_and_changes_their_password(visit, single):
     page = visit(newcomer(single).user["username"], "/account")
     button(page, "New token").click()

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useSession } from "../api/queries";
 import { Button, humanize, Notice, Page, toast } from "../ui";
-import { EMAIL, Form, NEW_PASSWORD, type Values } from "./Form";
+import { changedIn, EMAIL, Form, NEW_PASSWORD, type Values } from "./Form";
 import { groupNames, useChange, useSignInOptions, type User } from "./queries";
 import { ROLES } from "./roles";
 import { SingleSignOn } from "./SingleSignOn";
@@ -58,7 +58,7 @@ function Section({ title, lead, children }: { title: string; lead: ReactNode; ch
 
 function Profile({ user }: { user: User }) {
   const save = useChange(
-    (values: Values) => api.patch("account/", values),
+    (values: Values) => api.patch("account/", changedIn(values, user)),
     () => toast("Saved"),
   );
   const groups = user.groups.length ? ` In ${groupNames(user)}.` : "";

@@ -4,6 +4,9 @@ import { Button, ErrorNotice, Field } from "../ui";
 
 export type Values = Record<string, FormDataEntryValue>;
 
+export const changedIn = (values: Values, shown: Record<string, unknown>): Values =>
+  Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== shown[name]));
+
 interface Input extends ComponentProps<"input"> {
   name: string;
   label: string;

@@ -3,7 +3,7 @@ import { api } from "../api/client";
 import type { Schemas } from "../api/types";
 import { Button, Dialog, ErrorNotice } from "../ui";
 import { CheckList, Confirmed, RoleField, Secret } from "./controls";
-import { EMAIL, Form, type Values } from "./Form";
+import { changedIn, EMAIL, Form, type Values } from "./Form";
 import { useChange, useGroups, type User } from "./queries";
 
 export function UserDialog({ user, onClose }: { user: User; onClose: () => void }) {
@@ -11,8 +11,8 @@ export function UserDialog({ user, onClose }: { user: User; onClose: () => void 
   const [groups, setGroups] = useState<number[]>();
   const known = useGroups().data ?? [];
   const patch = (changes: object) => api.patch(`users/${user.id}/`, changes);
-  // A role or groups that were not touched are not sent, so another admin's change to them stands.
-  const save = useChange((values: Values) => patch({ ...values, role, groups }), onClose);
+  // What was not touched is not sent, so another admin's change to it stands.
+  const save = useChange((values: Values) => patch({ ...changedIn(values, user), role, groups }), onClose);
   const reactivate = useChange(() => patch({ is_active: true }), onClose);
   const reset = useChange(() => api.post<Schemas["Link"]>(`users/${user.id}/reset-link/`));
   if (reset.data) {
