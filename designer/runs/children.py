@@ -6,7 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
 
 from designer.common import jsontext
 from designer.common.database import after_commit, write_transaction
@@ -200,13 +201,21 @@ def _group_of_request(parent_id: UUID, visit: int, digest: str) -> QuerySet[Chil
     return ChildGroup.objects.filter(parent_id=parent_id, visit=visit, digest=digest)
 
 
+@Prepared
+def _group_of_visit(parent_id: UUID, visit: int, digest: str) -> QuerySet[ChildGroup]:
+    """For a node's only request. Children that have begun go on, even if their inputs would now be others."""
+    groups = ChildGroup.objects.filter(Q(created__gt=0) | Q(digest=digest), parent_id=parent_id, visit=visit)
+    return groups.order_by("-created")
+
+
 class ChildWaits(WaitHandler):
     def opened(self, run: Run, new: Sequence[NewWait]) -> None:
         for wait_id, node, visit, request, phase in new:
             assert isinstance(request, ChildRunsRequest)
             values.store(run.family_id, [request.inputs])
             # Another attempt at the same visit keeps the children that succeeded.
-            if earlier := _group_of_request(run.pk, visit, digest := request.digest(phase)):
+            find = _group_of_request if request.key else _group_of_visit
+            if earlier := find(run.pk, visit, digest := request.digest(phase)):
                 earlier[0].wait_id = wait_id
                 _go_on(earlier)
                 continue
@@ -234,6 +243,9 @@ class ChildWaits(WaitHandler):
         _close(groups, _locked_children(groups, *UNFINISHED), status)
 
     def reopened(self, run: Run, wait_ids: Sequence[UUID]) -> None:
+        # The children stood still while the run had failed, so their timeout begins again.
+        timed = Wait.objects.filter(pk__in=wait_ids, due_at__isnull=False)
+        timed.update(created_at=Now(), due_at=Now() + (F("due_at") - F("created_at")))
         _go_on(_groups_waiting(wait_ids))
 
 

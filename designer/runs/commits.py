@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from designer.common.database import shared_write
 from designer.common.statements import Prepared, insert_rows, update_row
+from designer.nodes.pauses import Answer
 from designer.nodes.payload import Payload
 from designer.runs import events, hooks, leases, transitions, values, waits, windows
 from designer.runs.models import ENDED, Checkpoint, Run, RunStatus
@@ -48,14 +49,14 @@ def _locked_at_fence(run_id: UUID, fence: int) -> QuerySet[Run, UUID]:
     return Run.objects.select_for_update(no_key=True).filter(id=run_id, fence=fence).values_list("id", flat=True)
 
 
-def store(run: Run, commit: Commit) -> dict[str, str]:
+def store(run: Run, commit: Commit) -> dict[str, Answer]:
     """Give the answers that are waiting. A run that has some does not pause: it keeps its lease."""
     stored, answers = shared_write(lambda: _store(copy(run), commit))
     vars(run).update(vars(stored))
     return answers
 
 
-def _store(run: Run, commit: Commit) -> tuple[Run, dict[str, str]]:
+def _store(run: Run, commit: Commit) -> tuple[Run, dict[str, Answer]]:
     ending, answers = commit.ending, {}
     if run.parent_id is not None and ending is not None and ending.status in ENDED:
         transitions.lock_run(run.parent_id)
@@ -89,7 +90,7 @@ def _store(run: Run, commit: Commit) -> tuple[Run, dict[str, str]]:
     return run, answers
 
 
-def _settle_waits(run: Run, commit: Commit) -> dict[str, str]:
+def _settle_waits(run: Run, commit: Commit) -> dict[str, Answer]:
     if commit.consumed:
         waits.consume(commit.consumed)
     if commit.new_waits:

@@ -51,7 +51,7 @@ class Journal:
         self.inherited_variables = program.inherited_variables
         self.retries = run.retries
         self.ledger = Ledger(fold_changes(map(jsontext.load, lease.checkpoints)))
-        self.recorder = Recorder({run.input_ref})
+        self.recorder = Recorder({run.input_ref}, self.ledger)
         self.failure: Exception | None = None  # why commits have stopped
         self.calls_in_flight: dict[str, int] = {}
         self.stopping = False
@@ -144,7 +144,7 @@ class Journal:
         if not self._answers:
             return None
         # The engine puts these in the ledger before anything else runs, so both land in one commit.
-        answers = {id: Answer(text, self.retries) for id, text in self._answers.items() if id not in self._handed_over}
+        answers = {id: answer for id, answer in self._answers.items() if id not in self._handed_over}
         self._answers = {}
         self._handed_over.update(answers)
         self.recorder.commit.consumed += answers

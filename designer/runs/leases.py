@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 
 from designer.common.database import shared_write, write_transaction
 from designer.common.statements import FromNow, Prepared, update_row
+from designer.nodes.pauses import Answer
 from designer.runs import interventions, transitions, waits
 from designer.runs.models import Checkpoint, Run, RunStatus
 
@@ -32,7 +33,7 @@ class Refused(Enum):
 class Lease:
     run: Run  # as it was when the lease was taken
     checkpoints: list[str]
-    answers: dict[str, str]
+    answers: dict[str, Answer]
 
 
 def renewed_fields() -> dict[str, Any]:

@@ -156,6 +156,7 @@ class Wait(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     answered_at = models.DateTimeField(null=True)
     answer = models.TextField(blank=True)  # JSON, until it is consumed
+    retries = models.PositiveIntegerField(default=0)  # the run's count when it was answered
 
     class Meta:
         indexes = [

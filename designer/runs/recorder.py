@@ -1,6 +1,7 @@
 """Turn the engine's events into the next commit: stored events, outputs and new waits."""
 
 from time import perf_counter
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from designer.common.jsontext import Json, storable_text
@@ -13,26 +14,40 @@ from designer.runs import events
 from designer.runs.commits import Commit
 from designer.runs.hooks import NodeFigure, TokenCount
 from designer.runs.waits import NewWait
-from runtime import WorkflowEvent
+from runtime import Ledger, WorkflowEvent
 
 _MAX_DETAILS_SHOWN = 4000
+_WORKED = "worked:{}"
+
+
+class _Worked(NamedTuple):
+    """A visit's working time before its wait, which the ledger keeps until the visit goes on."""
+
+    seconds: float
+
+    def to_entry(self, codec: Any) -> Json:
+        return round(self.seconds, 6)
 
 
 class Recorder:
     """Each visit to a node shows as one `executor_invoked` and one `executor_completed`, even across a wait."""
 
-    def __init__(self, stored_refs: set[str]) -> None:
+    def __init__(self, stored_refs: set[str], ledger: Ledger) -> None:
         self.commit = Commit()
         self.visits: dict[str, int] = {}  # of the nodes that are running now
         self.failed_node: str | None = None
         self._entered_at: dict[str, float] = {}
         self._stored_refs = stored_refs
+        self._ledger = ledger
 
     def enter(self, node: str, visit: int, arrived: Payload | None) -> None:
         self.visits[node] = visit
         self._entered_at[node] = perf_counter()
         if arrived is not None:
             self.commit.events.append(events.event("executor_invoked", node, self._kept(arrived), visit=visit))
+        elif (worked := self._ledger.peek(key := _WORKED.format(visit))) is not None:
+            self._entered_at[node] -= worked
+            self._ledger.drop(key)
 
     def report(self, node: str, type: str, data: Json) -> None:
         self.commit.events.append(events.event(type, node, data, visit=self.visits[node]))
@@ -73,7 +88,9 @@ class Recorder:
                 self._measure(node, failed=True)
 
     def _completed(self, node: str, visit: int, produced: list[Message | Output] | None) -> None:
-        for result in produced or ():  # nothing, when the node only began to wait
+        if not produced:  # the node only began to wait
+            self._ledger.put(_WORKED.format(visit), _Worked(perf_counter() - self._entered_at[node]))
+        for result in produced or ():
             more = {}
             self._measure(node, failed=isinstance(result, Message) and result.port == ERROR_PORT)
             if isinstance(result, Message):

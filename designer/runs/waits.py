@@ -11,6 +11,7 @@ from designer.common import jsontext
 from designer.common.database import after_commit
 from designer.common.jsontext import Json
 from designer.common.statements import FromNow, Prepared, insert_rows, update_row
+from designer.nodes.pauses import Answer
 from designer.nodes.waits import TimerRequest, WaitRequest
 from designer.runs import transitions
 from designer.runs.models import Run, RunStatus, Wait, WaitState
@@ -81,7 +82,7 @@ def open_all(run: Run, waits: Sequence[NewWait]) -> None:
 def answer(run: Run, wait_id: UUID, value: Json) -> bool:
     """Answer a wait and wake its run. False, and no change, when it is not open."""
     columns = {"state": WaitState.ANSWERED, "answer": jsontext.dump(value), "answered_at": FromNow(0), "due_at": None}
-    answered = update_row(Wait, {"id": wait_id, "state": WaitState.OPEN}, columns)
+    answered = update_row(Wait, {"id": wait_id, "state": WaitState.OPEN}, {**columns, "retries": run.retries})
     # A running run finds the answer at its next commit, which must take the lock that we hold.
     if answered and run.status == RunStatus.WAITING:
         update_row(Run, {"id": run.pk}, transitions.queued_fields(run.window))
@@ -90,14 +91,13 @@ def answer(run: Run, wait_id: UUID, value: Json) -> bool:
 
 
 @Prepared
-def _answered(run_id: UUID) -> QuerySet[Wait, tuple[UUID, str]]:
-    return (
-        Wait.objects.filter(run_id=run_id, state=WaitState.ANSWERED).order_by("answered_at").values_list("id", "answer")
-    )
+def _answered(run_id: UUID) -> QuerySet[Wait, tuple[UUID, str, int]]:
+    answered = Wait.objects.filter(run_id=run_id, state=WaitState.ANSWERED)
+    return answered.order_by("answered_at").values_list("id", "answer", "retries")
 
 
-def answers_for(run_id: UUID) -> dict[str, str]:
-    return {str(id): text for id, text in _answered(run_id)}
+def answers_for(run_id: UUID) -> dict[str, Answer]:
+    return {str(id): Answer(text, retries) for id, text, retries in _answered(run_id)}
 
 
 def consume(wait_ids: Sequence[str]) -> None:
