@@ -35,6 +35,8 @@ def measured(run: Run, nodes: Sequence[NodeFigure], tokens: Sequence[TokenCount]
         numbers[key] = numbers.get(key, 0) + number
 
     for node, seconds, failed in nodes:
+        if node == run.scope:  # an item enters by its For each, whose one visit is the parent's
+            continue
         count(tallies.NODE_VISITS, node, 1)
         count(tallies.NODE_SECONDS, node, round(seconds, 6))
         if failed:

@@ -49,16 +49,18 @@ def figures(range_name: str, workflow: UUID | None) -> Row:
         live = named.filter(published__isnull=False, archived_at=None).values_list("pk", flat=True)
         listed = {*map(str, live), *by_workflow}
     unfinished = tallies.summed(as_listed(entry.tally).get(tallies.RUNS, {}) for entry in going_on)
-    rows = []
+    rows, with_failures = [], 0
     for id in listed:
         own = _run_figures(tallies.with_called(by_workflow[id]))
         rows.append({"id": id, "name": names[id], **own, **held.get(id, controls.NONE)})
-        tallies.add(overall, as_listed(by_workflow[id]))
+        tallies.add(overall, counted := as_listed(by_workflow[id]))
+        with_failures += counted.get(tallies.RUNS, {}).get(RunStatus.FAILED, 0) > 0
     nodes = _nodes(by_workflow, names)
     return {
         "since": _moment(starts[0]),
         "step_seconds": span.seconds,
         **_run_figures(overall),
+        "workflows_with_failures": with_failures,
         "unfinished": _by_status(unfinished),
         "series": [{"start": _moment(start), "runs": _by_status(runs)} for start, runs in by_start.items()],
         "workflows": sorted(rows, key=lambda row: (-sum(row["runs"].values()), row["name"], row["id"])),

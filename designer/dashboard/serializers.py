@@ -83,6 +83,7 @@ class ReviewFiguresSerializer(_ReviewFigures):
 class DashboardSerializer(_RunFigures):
     since = serializers.DateTimeField(help_text="Runs count if they started at or after this.")
     step_seconds = serializers.IntegerField()
+    workflows_with_failures = serializers.IntegerField(help_text="How many workflows the failed `runs` are of.")
     unfinished = RunCountsSerializer(help_text="However long ago they started.")
     series = StretchSerializer(many=True)
     workflows = WorkflowFiguresSerializer(many=True)

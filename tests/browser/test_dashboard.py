@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.accounts.helpers import unique
 from tests.browser.gestures import button
-from tests.support.documents import approval, node, through
+from tests.support.documents import approval, document, node, through
 from tests.support.remote import reply
 
 
@@ -60,6 +60,16 @@ def test_a_workflow_is_paused_limited_and_its_runs_cancelled(visit, single):
     button(page, "Cancel 2 runs").click()
     expect(figure(page, "Open reviews")).to_have_text("0")
     assert [single.designer.reload(run)["status"] for run in runs] == ["cancelled"] * 2
+
+
+def test_a_bulk_action_says_that_it_leaves_out_called_runs(visit, single):
+    called = single.designer.publish(document("start > stop", stop=node("fail")))
+    single.designer.until(single.designer.run(through(node("subworkflow", workflow=called))), "failed")
+    page = visit("designer", f"/dashboard?workflow={called}")
+    button(page, "Retry all failed").click()
+    expect(button(page, "Retry 0 runs")).to_be_disabled()
+    expect(page.get_by_role("dialog")).to_contain_text("retry the run that they are part of")
+    expect(page.get_by_role("dialog")).not_to_contain_text("no such runs")
 
 
 def test_a_viewer_has_no_controls_and_is_told_when_no_worker_is_alive(own_cluster, new_page):

@@ -89,6 +89,15 @@ def test_a_runs_duration_includes_its_waits_and_a_nodes_does_not(single, remote)
     assert 0.5 <= worked["call"] + worked["pause"] <= whole.total_seconds() - 0.5  # a second of it was the wait
 
 
+def test_a_nodes_time_includes_its_work_before_a_wait(stepwell, remote):
+    remote.routes["/"] = lambda _: reply() if remote.calls[1:] else time.sleep(0.5) or reply(status=503)
+    run = stepwell.designer.run(through(node("http", url=remote.url, retry_delay=2.1)))
+    stepwell.designer.until(run, "succeeded")
+    (step,) = (row for row in figures(stepwell, run["workflow"])["slowest_nodes"] if row["node"] == "step")
+    assert step["visits"] == 1
+    assert step["mean_seconds"] >= 0.5
+
+
 def test_tokens_add_up_by_workflow_and_model(single):
     with ScriptedModel() as model:
         model.script(says("One"), says("Two"))
@@ -109,9 +118,17 @@ def test_called_runs_count_for_their_workflow_and_items_only_as_node_visits(sing
     run = single.designer.until(single.designer.run(graph, [{}, {}, {}]), "succeeded")
     own = figures(single, run["workflow"])
     assert (present(own["runs"]), present(figures(single, called)["runs"])) == ({"succeeded": 1}, {"succeeded": 3})
-    assert {row["node"]: row["visits"] for row in own["slowest_nodes"]}["call"] == 3
+    visits = {row["node"]: row["visits"] for row in own["slowest_nodes"]}
+    assert (visits["loop"], visits["call"]) == (1, 3)
     overall = single.viewer.read("/api/dashboard/?range=90d")
     assert 0 < overall["runs"]["succeeded"] <= sum(row["runs"]["succeeded"] for row in overall["workflows"]) - 3
+
+
+def test_failures_are_in_as_many_workflows_as_their_list_shows(own_single):
+    called = own_single.designer.publish(document("start > stop", stop=node("fail")))
+    own_single.designer.until(own_single.designer.run(through(node("subworkflow", workflow=called))), "failed")
+    for shown in (own_single.viewer.read("/api/dashboard/"), figures(own_single, called)):
+        assert (shown["runs"]["failed"], shown["workflows_with_failures"]) == (1, 1)
 
 
 def test_reviews_are_counted_by_workflow_and_group_and_once_when_folded(stepwell):

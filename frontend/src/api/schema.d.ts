@@ -1795,6 +1795,8 @@ export interface components {
              */
             since: string;
             step_seconds: number;
+            /** @description How many workflows the failed `runs` are of. */
+            workflows_with_failures: number;
             /** @description However long ago they started. */
             unfinished: components["schemas"]["RunCounts"];
             series: components["schemas"]["Stretch"][];

@@ -64,7 +64,10 @@ export function BulkDialog({ action, filters, which, onClose }: Bulk & { onClose
   const found = preview.data;
   return (
     <Dialog title={`${words.verb} ${words.runs} ${which}`} description={words.effect} onClose={onClose}>
-      {found?.remaining === 0 && <p>There are no such runs.</p>}
+      <p>
+        This leaves out the items of a For each and runs that another workflow called. For those, {action} the run that
+        they are part of.
+      </p>
       {apply.isPending && <progress className="dash-meter" aria-label="Progress" value={done} max={found?.remaining} />}
       <ErrorNotice error={preview.error ?? apply.error} />
       <div className="dialog-actions">

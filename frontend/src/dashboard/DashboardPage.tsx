@@ -88,7 +88,6 @@ const named = (status: RunStatus) => (
 
 function Headlines({ dashboard, scope }: Scoped) {
   const { runs, unfinished, reviews, since } = dashboard;
-  const failing = dashboard.workflows.filter((workflow) => workflow.runs.failed);
   const inRange = (status?: RunStatus) => runsLink({ ...scope, status, since });
   const inbox = useInboxLink();
   return (
@@ -108,7 +107,7 @@ function Headlines({ dashboard, scope }: Scoped) {
       <Figure
         label={named("failed")}
         value={runs.failed.toLocaleString()}
-        note={runs.failed ? `in ${plural(failing.length, "workflow")}` : "Nothing to retry"}
+        note={runs.failed ? `in ${plural(dashboard.workflows_with_failures, "workflow")}` : "Nothing to retry"}
         href={inRange("failed")}
       />
       <Figure
