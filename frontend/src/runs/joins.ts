@@ -39,26 +39,29 @@ export function heldJoins(progress: Progress, document: WorkflowDocument, joinId
   const holding = [...held]
     .map(([node, inlets]) => ({ node, has: [...inlets].filter(([, count]) => count).map(([from]) => from) }))
     .filter(({ has }) => has.length);
-  const active = new Set([
+  const onTheWay = [...sent, ...(progress.supersteps.at(-1)?.to === undefined ? [] : delivered)];
+  const active = [
     ...[...progress.visits.values()].filter(({ status }) => isOpen(status)).map(({ node }) => node),
-    ...sent.map(({ from }) => from),
-    ...(progress.supersteps.at(-1)?.to === undefined ? [] : delivered.map(({ to }) => to)),
+    ...onTheWay.map(({ to }) => to),
     ...holding.map(({ node }) => node),
-  ]);
+  ];
 
-  function canBeReached(inlet: string, join: string) {
-    const upstream = new Set([inlet]);
-    for (const id of upstream) {
-      if (id === join) continue;
-      if (active.has(id)) return true;
-      for (const source of sources.get(id) ?? []) upstream.add(source);
-    }
-    return false;
+  /** The nodes from which a message can reach one of these inlets without passing through the join. */
+  function leadingTo(inlets: string[], join: string) {
+    const upstream = new Set(inlets);
+    for (const id of upstream) if (id !== join) for (const source of sources.get(id) ?? []) upstream.add(source);
+    upstream.delete(join);
+    return upstream;
   }
   return holding
     .map(({ node, has }) => {
-      const awaits = [...(sources.get(node) ?? [])].filter((id) => !has.includes(id) && canBeReached(id, node));
-      return { node, has, awaits };
+      const toFilled = leadingTo(has, node);
+      const isAwaited = (inlet: string) => {
+        const upstream = leadingTo([inlet], node);
+        const isArriving = sent.some(({ from, to }) => from === inlet && to === node);
+        return isArriving || active.some((id) => upstream.has(id) && !toFilled.has(id));
+      };
+      return { node, has, awaits: [...(sources.get(node) ?? [])].filter((id) => !has.includes(id) && isAwaited(id)) };
     })
     .filter(({ awaits }) => awaits.length);
 }

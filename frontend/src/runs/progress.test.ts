@@ -78,14 +78,22 @@ test("a step that a replay bypasses is listed once", () => {
   ]);
 });
 
-test("a join awaits only the inlets that something can still reach, and holds nothing once it has fired", () => {
-  const edges = ["a both", "check b", "b both", "never both"].map((pair) => {
+function joinsIn(...pairs: string[]) {
+  const edges = pairs.map((pair) => {
     const [from = "", to = ""] = pair.split(" ");
     return { from, to };
   });
-  const joins = (progress: Progress) =>
-    heldJoins(progress, { nodes: [], edges } as WorkflowDocument, new Set(["both"]));
-  const holding = then(running, check("request_info"), ...passes("a", 2), BARRIER);
+  return (progress: Progress) => heldJoins(progress, { nodes: [], edges } as WorkflowDocument, new Set(["both"]));
+}
+
+const holding = then(running, check("request_info"), ...passes("a", 2), BARRIER);
+
+test("a join does not await what can also reach an inlet that is filled", () => {
+  expect(joinsIn("a both", "check b", "b both", "check a")(holding)).toEqual([]);
+});
+
+test("a join awaits only the inlets that something can still reach, and holds nothing once it has fired", () => {
+  const joins = joinsIn("a both", "check b", "b both", "never both");
   expect(joins(holding)).toEqual([{ node: "both", has: ["a"], awaits: ["b"] }]);
   const answered = then(holding, began(2), { ...check("executor_completed"), port: "out" }, BARRIER);
   expect(joins(answered)).toEqual(joins(holding));
