@@ -98,19 +98,9 @@ class Fit:
             if is_known or not is_behind or not self._wanted_after[origin.node] & mask:
                 continue
             why = "which the run did not keep" if id in old_bit else "which is new and lies behind the run"
-            for reader in self._reached_before(target, id):
+            for reader in self._new.paths.reached_before(target, id):
                 if id in self._new.needs[reader].nodes and reader != id:
                     yield Problem(f"It now refers to nodes.{id}, {why}.", reader)
-
-    def _reached_before(self, start: str, barrier: str) -> list[str]:
-        """The nodes that a message at `start` can reach without having left `barrier`."""
-        reached, seen = [start], {start}
-        for id in reached:
-            for _, target in () if id == barrier else self._leaving[id]:
-                if target not in seen:
-                    seen.add(target)
-                    reached.append(target)
-        return reached
 
     def _check_joins(self, places: Sequence[Place], targets: set[str], scope: str | None) -> Iterator[Problem]:
         """A join fires without a branch that nothing can reach, so a new one that lies behind would go missing."""

@@ -25,6 +25,16 @@ class Paths:
                 stack.extend((successor, False) for successor in self._successors[id])
         return order
 
+    def reached_before(self, start: str, *barriers: str) -> list[str]:
+        """The nodes that a message at `start` can reach without having left one of `barriers`."""
+        reached, seen = [start], {start}
+        for id in reached:
+            for successor in () if id in barriers else self._successors[id]:
+                if successor not in seen:
+                    seen.add(successor)
+                    reached.append(successor)
+        return reached
+
     def downstream(self, marks: Mapping[str, int]) -> dict[str, int]:
         """For each node, the union of the marks of the nodes that a message from it can reach."""
         reached = dict.fromkeys(self.bit, 0)

@@ -10,6 +10,7 @@ from designer.nodes.registry import node_kinds
 from designer.nodes.settings import Needs, Settings
 from designer.workflows.document import Document, Edge, Node
 from designer.workflows.paths import Paths
+from designer.workflows.rework import overtaken_branches
 
 START = "start"
 _MOST_TOLD = 5
@@ -54,6 +55,7 @@ class Analysis:
         self.problems += self._check_edges()
         self.problems += self._check_paths()
         self.problems += self._check_compared_ports()
+        self.problems += self._check_joins()
 
     def ports_of(self, id: str) -> list[str] | None:
         """None for a node or a kind that does not exist."""
@@ -144,6 +146,16 @@ class Analysis:
                     yield Problem(f"It refers to nodes.{other}, but no node has that id.", id)
                 elif not after[other] & bit[id]:
                     yield Problem(f"It refers to nodes.{other}, which cannot have run before it.", id)
+
+    def _check_joins(self) -> Iterator[Problem]:
+        joins = {id for id in self.by_id if (kind := self._kind(id)) and kind.inlet == "join"}
+        edges = [edge for edge in self.document.edges if edge.source in self.by_id and edge.target in self.by_id]
+        for join, fork, branch in overtaken_branches(edges, joins, self.paths):
+            yield Problem(
+                f"It would not wait for one of its branches, because {branch!r} can loop back to {fork!r}, where the "
+                "branches part. Lead every outcome of that branch into the join, and loop back from after it.",
+                join,
+            )
 
     def _check_compared_ports(self) -> Iterator[Problem]:
         """Such a comparison never holds, so the run would take the wrong branch without a word."""

@@ -66,6 +66,32 @@ def test_each_lap_of_a_loop_joins_its_own_messages(stepwell, slow):
     assert run["outputs"] == [{"a": {"n": n}, "b": {"n": n}} for n in (1, 2, 3)]
 
 
+TWO_APPROVALS = "start > draft > legal:approve > meet; draft > finance:approve > meet; "
+
+
+@pytest.mark.parametrize("back", ["legal:reject > draft", "legal:reject > amend > draft; finance:reject > amend"])
+def test_a_loop_that_would_let_a_join_go_on_without_a_branch_is_a_problem(single, back):
+    nodes = {"draft": setting(), "legal": node("review"), "finance": node("review"), "meet": JOIN}
+    graph = document(f"{TWO_APPROVALS}meet > done; {back}", **nodes, **{"amend": setting()} if "amend" in back else {})
+    (problem,) = single.designer.expect(400, "POST", f"/api/workflows/{single.designer.create(graph)}/publish/")[
+        "problems"
+    ]
+    assert problem["node"] == "meet"
+    assert "'legal' can loop back to 'draft'" in problem["message"]
+
+
+def test_a_loop_may_go_back_from_after_the_join_or_stay_within_a_branch(single):
+    paths = "legal:reject > meet > agreed:yes > done; agreed:default > draft; finance:reject > finance"
+    agreed = switch(yes="nodes.legal.port == 'approve'")
+    reviews = {name: node("review", title=name) for name in ("legal", "finance")}
+    run = single.designer.run(document(TWO_APPROVALS + paths, draft=setting(), meet=JOIN, agreed=agreed, **reviews), {})
+    for step in ("finance reject", "legal reject", "finance approve", "finance approve", "legal approve"):
+        assert single.designer.settle(run)["outputs"] == []
+        title, outcome = step.split()
+        single.reviewer.decide(next(each for each in single.reviewer.reviews(run) if each["title"] == title), outcome)
+    assert single.designer.until(run, "succeeded")["outputs"][0].keys() == {"legal", "finance"}
+
+
 def test_joins_that_block_each_other_fail_the_run_by_name(single):
     paths = "start > a > left > never:yes > right; start > b > right > nor:yes > left"
     nodes = {"a": setting(), "b": setting(), "left": JOIN, "right": JOIN}
