@@ -65,8 +65,8 @@ export function BulkDialog({ action, filters, which, onClose }: Bulk & { onClose
   return (
     <Dialog title={`${words.verb} ${words.runs} ${which}`} description={words.effect} onClose={onClose}>
       <p>
-        This leaves out the items of a For each and runs that another workflow called. For those, {action} the run that
-        they are part of.
+        Items of a For each, and runs that another workflow called, are not counted here. To reach them, {action} the
+        run that they are part of.
       </p>
       {apply.isPending && <progress className="dash-meter" aria-label="Progress" value={done} max={found?.remaining} />}
       <ErrorNotice error={preview.error ?? apply.error} />

@@ -11,6 +11,9 @@ import { versionLabel } from "./describe";
 
 type Outline = Schemas["RunOutline"];
 
+const CANCELLING = "Calls in flight are stopped, its child runs and open reviews close, and it cannot be continued.";
+const CANCELLING_A_CHILD = "Unless its parent handles failures, that fails too, and Retry cannot get past this run.";
+
 const placeIn = ({ id, node, visit }: Schemas["Ancestor"]) =>
   `/runs/${id}?${new URLSearchParams({ node, visit: String(visit) })}`;
 
@@ -75,7 +78,7 @@ function Cancel({ run }: { run: Outline }) {
       {isConfirming && (
         <Confirm
           title="Cancel this run?"
-          description="Calls in flight are stopped, its child runs and open reviews close, and it cannot be continued."
+          description={run.parent ? `${CANCELLING} ${CANCELLING_A_CHILD}` : CANCELLING}
           action="Cancel run"
           onConfirm={() => control(run, "cancel")}
           onClose={() => setConfirming(false)}
