@@ -55,6 +55,7 @@ def save(workflow_id: UUID, revision: int, document: Json, user: User) -> Workfl
         workflow = _locked_at(workflow_id, revision)
         note_contributions(workflow, changes, user)
         workflow.name, workflow.document, workflow.revision = after.name, document, revision + 1
+        workflow.has_changes = not Workflow.objects.filter(pk=workflow_id, published__document=document).exists()
         workflow.updated_by, workflow.updated_at = user, timezone.now()
         workflow.save()
     return workflow
@@ -75,7 +76,7 @@ def publish(workflow: Workflow, user: User, revision: int | None = None) -> Vers
             _require_revision(locked, revision)
         latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
         version = _new_version(workflow, latest + 1, user)
-        Workflow.objects.filter(pk=workflow.pk).update(published=version)
+        Workflow.objects.filter(pk=workflow.pk).update(published=version, has_changes=False)
         workflow.contributions.all().delete()
         audit.record(user, "workflow.published", workflow.pk, f"Published version {version.number} of {workflow.name}")
     return version

@@ -13,6 +13,7 @@ class Workflow(models.Model):
     document = JSONTextField()  # the draft
     revision = models.PositiveIntegerField(default=1)
     published = models.ForeignKey("Version", models.SET_NULL, null=True, related_name="+")
+    has_changes = models.BooleanField(default=True, help_text="Whether the draft differs from the published version.")
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     updated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

@@ -62,7 +62,17 @@ class WorkflowSummarySerializer(serializers.ModelSerializer[Workflow]):
 
     class Meta:
         model = Workflow
-        fields = ["id", "name", "revision", "published", "updated_by", "updated_at", "created_at", "archived_at"]
+        fields = [
+            "id",
+            "name",
+            "revision",
+            "published",
+            "has_changes",
+            "updated_by",
+            "updated_at",
+            "created_at",
+            "archived_at",
+        ]
         read_only_fields = fields
 
 

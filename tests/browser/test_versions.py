@@ -78,6 +78,11 @@ def test_versions_are_compared_and_restored(visit, single):
     button(page, "Undo").click()
     expect(page.get_by_label("Question")).to_have_text("Third?")
 
+    button(page, "History").click()
+    button(dialog, "Restore version 2").click()
+    expect(page.get_by_text("Published v2")).to_be_visible()
+    assert not stored()["has_changes"]
+
 
 def choose(page, menu, item):
     button(page, menu).click()

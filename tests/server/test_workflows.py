@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.documents import document, node, setting, through
+from tests.support.documents import approval, document, node, setting, through
 
 
 def test_a_stale_save_is_refused_and_says_who_saved(stepwell):
@@ -112,3 +112,11 @@ def test_a_bad_body_is_refused_and_starts_nothing(stepwell, body, status, cause)
 def test_a_bad_query_is_refused(stepwell, query):
     run = stepwell.designer.run(through(setting()))
     assert stepwell.designer.expect(400, "GET", f"/api/{query.format(run=run['id'])}")["detail"]
+
+
+def test_a_draft_has_changes_only_while_it_differs_from_the_published_version(stepwell):
+    path = f"/api/workflows/{stepwell.designer.publish(approval())}/"
+    assert not stepwell.designer.read(path)["has_changes"]
+    for revision, (draft, differs) in enumerate([(approval(title="Other"), True), (approval(), False)], 1):
+        saved = stepwell.designer.expect(200, "PUT", f"{path}draft/", {"revision": revision, "document": draft})
+        assert saved["has_changes"] == differs

@@ -3440,6 +3440,8 @@ export interface components {
             readonly name: string;
             readonly revision: number;
             published: components["schemas"]["VersionSummary"] | null;
+            /** @description Whether the draft differs from the published version. */
+            readonly has_changes: boolean;
             updated_by: components["schemas"]["Person"];
             /** Format: date-time */
             readonly updated_at: string;
@@ -3492,6 +3494,8 @@ export interface components {
             readonly name: string;
             readonly revision: number;
             published: components["schemas"]["VersionSummary"] | null;
+            /** @description Whether the draft differs from the published version. */
+            readonly has_changes: boolean;
             updated_by: components["schemas"]["Person"];
             /** Format: date-time */
             readonly updated_at: string;

@@ -10,6 +10,7 @@ const workflow = {
   document: { nodes: [] },
   problems: [],
   published: null,
+  has_changes: true,
 } as unknown as Workflow;
 
 function setUp() {

@@ -30,6 +30,8 @@ export interface Unsaved extends Revised {
 export interface DraftState extends Revised {
   problems: Problem[];
   published: Workflow["published"];
+  /** As of the last save. */
+  hasChanges: boolean;
   saving: Saving;
   history: History;
 }
@@ -55,6 +57,7 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     revision,
     problems,
     published,
+    hasChanges: workflow.has_changes,
     saving: { state: "saved" },
     history: { past: [], future: [] },
   }));
@@ -83,7 +86,12 @@ export function createDraft(workflow: Workflow, storage: DraftStorage, recovered
     [savedDocument, unanswered] = [saved, []];
     const known = store.getState().problems;
     const found = sameJson(known, reply.problems) ? known : reply.problems;
-    store.setState({ revision: reply.revision, problems: found, published: reply.published });
+    store.setState({
+      revision: reply.revision,
+      problems: found,
+      published: reply.published,
+      hasChanges: reply.has_changes,
+    });
     storage.keep(unsaved());
   }
 

@@ -6,8 +6,7 @@ import { renamesSettled } from "./renaming";
 
 export type Comparison = Schemas["Comparison"];
 
-export const differsFromPublished = ({ published, revision, saving }: DraftState) =>
-  published?.revision !== revision || saving.state !== "saved";
+export const differsFromPublished = ({ hasChanges, saving }: DraftState) => hasChanges || saving.state !== "saved";
 
 export async function requireSaved(draft: Draft) {
   await renamesSettled(draft);
@@ -34,6 +33,6 @@ export async function unpublished(draft: Draft): Promise<Comparison> {
 /** Names the revision that was compared, so that nothing is published unseen. */
 export async function publish(draft: Draft, { revision }: Comparison) {
   const published = await api.post<Schemas["Version"]>(`workflows/${draft.id}/publish/`, { revision });
-  draft.store.setState({ published });
+  draft.store.setState((state) => ({ published, hasChanges: state.revision !== published.revision }));
   return published;
 }

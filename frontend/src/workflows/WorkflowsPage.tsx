@@ -76,7 +76,7 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
         </tr>
       </thead>
       <tbody>
-        {workflows.map(({ id, name, published, revision, updated_at, updated_by, archived_at }) => (
+        {workflows.map(({ id, name, published, has_changes, updated_at, updated_by, archived_at }) => (
           <tr key={id}>
             <td>
               <Link className="row-link" href={`/workflows/${id}`}>
@@ -84,7 +84,7 @@ function WorkflowTable({ workflows }: { workflows: Schemas["WorkflowSummary"][] 
               </Link>
             </td>
             <td>
-              <PublishedBadge version={published?.number} hasChanges={published?.revision !== revision} />
+              <PublishedBadge version={published?.number} hasChanges={has_changes} />
             </td>
             <td className="muted optional">
               <Time at={updated_at} /> by {updated_by.name}
