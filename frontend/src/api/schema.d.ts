@@ -1795,6 +1795,8 @@ export interface components {
              */
             since: string;
             step_seconds: number;
+            /** @description How many workflows the failed `runs` are of. */
+            workflows_with_failures: number;
             /** @description However long ago they started. */
             unfinished: components["schemas"]["RunCounts"];
             series: components["schemas"]["Stretch"][];
@@ -3438,6 +3440,8 @@ export interface components {
             readonly name: string;
             readonly revision: number;
             published: components["schemas"]["VersionSummary"] | null;
+            /** @description Whether the draft differs from the published version. */
+            readonly has_changes: boolean;
             updated_by: components["schemas"]["Person"];
             /** Format: date-time */
             readonly updated_at: string;
@@ -3490,6 +3494,8 @@ export interface components {
             readonly name: string;
             readonly revision: number;
             published: components["schemas"]["VersionSummary"] | null;
+            /** @description Whether the draft differs from the published version. */
+            readonly has_changes: boolean;
             updated_by: components["schemas"]["Person"];
             /** Format: date-time */
             readonly updated_at: string;
