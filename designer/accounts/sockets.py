@@ -5,6 +5,7 @@ import logging
 from typing import Any
 from urllib.parse import urlsplit
 
+from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
@@ -87,6 +88,8 @@ class GuardedSocket(AsyncWebsocketConsumer):
         code = CLOSED_NO_ACCESS
         try:
             await job()
+        except Disconnected:  # the client left just as something was being sent
+            return
         except Exception as error:
             logger.warning("A websocket failed: %r", error, exc_info=not isinstance(error, DatabaseError))
             code = CLOSED_TRY_AGAIN
