@@ -234,6 +234,8 @@ class ChildWaits(WaitHandler):
             )
             _open_window(group)
             _create_more(run, group)
+            if not group.total:
+                _finish_if_done(group)
 
     def due(self, run: Run, wait: Wait) -> None:
         _fail(run, ChildGroup.objects.get(wait=wait), "It did not finish within its timeout.")

@@ -73,3 +73,20 @@ def test_a_childs_timeout_begins_again_with_a_retry(stepwell, remote):
     retry(client, run)
     (wait,) = client.read(f"/api/runs/{run['id']}/outline/")["open_waits"]
     assert datetime.fromisoformat(wait["due_at"]) - retried_at > timedelta(seconds=3599.99)
+
+
+def test_items_go_on_although_their_list_would_now_be_empty(stepwell, remote):
+    client = stepwell.designer
+    remote.script("/", reply(status=400), reply())
+    fill, clear = (node("variables", changes=[{"name": "queue", "value": value}]) for value in ([1], []))
+    graph = document(
+        "start > fill > each > done; fill > clear; each:item > call > end",
+        fill=fill,
+        clear=clear,
+        each=node("for_each", items="{{ vars.queue }}"),
+        call={**node("http", url=remote.url), "parent": "each"},
+        end={**node("output"), "parent": "each"},
+    )
+    run = client.run(graph, {})
+    retry(client, client.until(run, "failed"))
+    assert client.until(run, "succeeded")["outputs"] == [[{"ok": True}]]

@@ -32,8 +32,7 @@ async def run(settings: ForEachSettings, ctx: NodeContext) -> Result:
         raise NodeError(f"The items must be a list, not {kind_of(items)}.")
     if len(items) > MAX_ITEMS:
         raise NodeError(f"There are {len(items):,} items; a For each takes at most {MAX_ITEMS:,}.")
-    if not items:
-        return Send([], details={"failures": []})
+    # Even with none: on Retry, the items of an earlier attempt must go on.
     return ChildRunsRequest(
         inputs=Payload.of(items),
         ancestry=ctx.ancestry,
