@@ -77,7 +77,7 @@ def test_a_childs_timeout_begins_again_with_a_retry(stepwell, remote):
 
 def test_items_go_on_although_their_list_would_now_be_empty(stepwell, remote):
     client = stepwell.designer
-    remote.script("/", reply(status=400), reply())
+    remote.script("/", reply(status=400), reply({"ok": True}))
     fill, clear = (node("variables", changes=[{"name": "queue", "value": value}]) for value in ([1], []))
     graph = document(
         "start > fill > each > done; fill > clear; each:item > call > end",
