@@ -90,9 +90,15 @@ def _require_plain(value: Any, inputs: dict[str, Json]) -> None:
             raise NodeError("The result is not JSON: it may hold only text, numbers, lists, dicts, dates and None.")
     if room < 0:
         raise NodeError(f"The result is larger than {payload.MAX_BYTES // 10**6} MB, the limit for a message.")
-    given = jsontext.dump(inputs) if reprs else ""
+    if reprs:
+        _require_given(reprs, inputs)
+
+
+def _require_given(reprs: set[str], inputs: dict[str, Json]) -> None:
+    """What looks like a repr is only text if it came in as text."""
+    given = jsontext.dump(inputs)
     for text in sorted(reprs)[:_MOST_SOUGHT]:
-        if jsontext.dump(text)[1:-1] not in given:  # else it came in as text
+        if jsontext.dump(text)[1:-1] not in given:
             raise NodeError(
                 f"The result is not JSON: it holds {text[:60]}. Put list() around it, or take a part of it."
             )

@@ -18,16 +18,18 @@ class Rework(NamedTuple):
     branch: str  # its first node
 
 
-def overtaken_branches(edges: Sequence[Edge], joins: set[str], paths: Paths) -> list[Rework]:
-    """One for each such join."""
+def overtaken_branches(edges: Sequence[Edge], joins: set[str], paths: Paths, after: Mapping[str, int]) -> list[Rework]:
+    """One for each such join. `after` has the nodes downstream of each node."""
+    if not joins:
+        return []
     branches, joined = defaultdict[tuple[str, str], list[str]](list), defaultdict[str, list[str]](list)
     for edge in edges:
         branches[edge.source, edge.port].append(edge.target)
         if edge.target in joins:
             joined[edge.source].append(edge.target)
-    after, found = paths.downstream(paths.bit) if joins else {}, dict[str, Rework]()
+    found: dict[str, Rework] = {}
     for (fork, _), firsts in branches.items():
-        if joins and len(firsts) > 1 and after[fork] & paths.bit[fork]:
+        if len(firsts) > 1 and after[fork] & paths.bit[fork]:
             for rework in _of_fork(fork, firsts, joined, paths):
                 found.setdefault(rework.join, rework)
     return list(found.values())

@@ -113,7 +113,7 @@ class ArchivedSerializer(StrictSerializer):
 class RenamingSerializer(NewWorkflowSerializer):
     ids = serializers.DictField(child=serializers.CharField(), default=dict, help_text="New node ids, by the old.")
     ports = serializers.DictField(
-        # A name may be blank while it is being changed, and the editor saves nothing until this call succeeds.
+        # A name may be blank while it is being changed, and expressions must follow it there and back.
         child=serializers.DictField(child=serializers.CharField(allow_blank=True, trim_whitespace=False)),
         default=dict,
         help_text="By node id, ports' new names by the old. Only expressions are changed for these.",

@@ -47,15 +47,15 @@ class Analysis:
         self.by_id = by_id = {node.id: node for node in document.nodes}
         self.nodes: dict[str, CheckedNode] = {}
         self.needs = {id: Needs() for id in by_id}
-        self.paths = Paths(
-            by_id, [(e.source, e.target) for e in document.edges if e.source in by_id and e.target in by_id]
-        )
+        edges = [edge for edge in document.edges if edge.source in by_id and edge.target in by_id]
+        self.paths = Paths(by_id, [(edge.source, edge.target) for edge in edges])
+        after = self.paths.downstream(self.paths.bit)
         self.starts = [node.id for node in document.nodes if node.kind == START]
         self.problems = [problem for node in document.nodes for problem in self._check_node(node)]
         self.problems += self._check_edges()
-        self.problems += self._check_paths()
+        self.problems += self._check_paths(after)
         self.problems += self._check_compared_ports()
-        self.problems += self._check_joins()
+        self.problems += self._check_joins(edges, after)
 
     def ports_of(self, id: str) -> list[str] | None:
         """None for a node or a kind that does not exist."""
@@ -113,8 +113,8 @@ class Analysis:
         if (ports := self.ports_of(edge.source)) is not None and edge.port not in ports:
             known = f"Its ports are: {', '.join(ports)}." if ports else "Nothing can follow it."
             yield f"{edge.source!r} has no port {edge.port!r}. {known}"
-        if target is not None and target.kind in node_kinds() and node_kinds()[target.kind].inlet == "none":
-            yield f"No edge can lead into {target.id!r}."
+        if (kind := self._kind(edge.target)) and kind.inlet == "none":
+            yield f"No edge can lead into {edge.target!r}."
         if source is None or target is None:
             return
         if edge.port == ITEM_PORT and self._shape(source.id) == "container":
@@ -126,9 +126,8 @@ class Analysis:
                 f"Enter by its {ITEM_PORT} port, and end with an output node inside it."
             )
 
-    def _check_paths(self) -> Iterator[Problem]:
+    def _check_paths(self, after: dict[str, int]) -> Iterator[Problem]:
         bit = self.paths.bit
-        after = self.paths.downstream(bit)
         if not self.starts:
             yield Problem("The workflow needs a start node.")
         for extra in self.starts[1:]:
@@ -147,10 +146,9 @@ class Analysis:
                 elif not after[other] & bit[id]:
                     yield Problem(f"It refers to nodes.{other}, which cannot have run before it.", id)
 
-    def _check_joins(self) -> Iterator[Problem]:
+    def _check_joins(self, edges: list[Edge], after: dict[str, int]) -> Iterator[Problem]:
         joins = {id for id in self.by_id if (kind := self._kind(id)) and kind.inlet == "join"}
-        edges = [edge for edge in self.document.edges if edge.source in self.by_id and edge.target in self.by_id]
-        for join, fork, branch in overtaken_branches(edges, joins, self.paths):
+        for join, fork, branch in overtaken_branches(edges, joins, self.paths, after):
             yield Problem(
                 f"It would not wait for one of its branches, because {branch!r} can loop back to {fork!r}, where the "
                 "branches part. Lead every outcome of that branch into the join, and loop back from after it.",

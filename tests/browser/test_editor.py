@@ -98,17 +98,21 @@ def test_a_stale_tab_can_take_the_newer_draft(visit, single):
     expect_saved(page)
 
 
-def test_edits_made_while_the_server_is_away_outlive_a_reload(visit, single):
-    page, stored = open_editor(visit, single, documents.approval())
-    page.add_init_script(CUT_OFF_SAVES)
-    page.reload()
-    page.get_by_label("Workflow name").fill("Offline")
+def reload_and_let_the_server_return(page):
     expect(page.get_by_text("will be saved when the server is back")).to_be_visible()
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(page.locator(".save-state")).to_have_text("Not saved")
     page.evaluate("window.isServerBack = true")
     expect_saved(page)
+
+
+def test_edits_made_while_the_server_is_away_outlive_a_reload(visit, single):
+    page, stored = open_editor(visit, single, documents.approval())
+    page.add_init_script(CUT_OFF_SAVES)
+    page.reload()
+    page.get_by_label("Workflow name").fill("Offline")
+    reload_and_let_the_server_return(page)
     assert stored()["name"] == "Offline"
 
 
@@ -121,12 +125,7 @@ def test_expressions_follow_a_port_that_was_renamed_while_the_server_was_away(vi
     node(page, "check").click()
     page.get_by_label("Outcomes 1").fill("pay")
     node(page, "done").click()
-    expect(page.get_by_text("will be saved when the server is back")).to_be_visible()
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.reload()
-    expect(page.locator(".save-state")).to_have_text("Not saved")
-    page.evaluate("window.isServerBack = true")
-    expect_saved(page)
+    reload_and_let_the_server_return(page)
     assert stored()["document"]["nodes"][2]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
 
 

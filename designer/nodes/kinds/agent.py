@@ -79,17 +79,18 @@ async def _converse(plan: dict[str, Any], run: RunContext) -> dict[str, Any]:
     settings, ctx = conversation.settings, conversation.ctx
     chat = await conversation.chat()
     chat.model, chat.before_call = plan["model"], ctx.begin_outside_call
+    response_format = settings.response_format
     agent = Agent(
         chat,
         plan["instructions"],
         tools=[conversation.toolbox.tool(tool) for tool in plan["tools"]],
-        response_format=settings.response_format,
+        response_format=response_format,
         default_options=settings.request_options(chat),
         max_turns=settings.max_turns,
         raise_tool_errors=True,
     )
     response = await agent.run(plan["prompt"], on_update=lambda update: ctx.stream(update.text))
-    value = response.text if settings.response_format is None else response.value
+    value = response.text if response_format is None else response.value
     return {"value": value, "details": {"model": chat.model, "usage": asdict(response.usage)}}
 
 
