@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.pace import PAUSE_MS, slow_down
 from tests.support.deployments import PASSWORD, SingleProcess
 
 QUIET_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -24,7 +25,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "Chromium is not on PATH. Install the chromium package."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_NETWORK)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_NETWORK, slow_mo=PAUSE_MS)
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def new_page(browser, start_server):
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         context.on("console", note_console)
-        return context.new_page()
+        return slow_down(context.new_page())
 
     yield open_page
     for context in contexts:
