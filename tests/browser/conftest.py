@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.gestures import labelled
 from tests.browser.pace import PAUSE_MS, slow_down
 from tests.support.deployments import PASSWORD, SingleProcess
 
@@ -68,8 +69,8 @@ def visit(new_page, single):
     def sign_in(username, path, **options):
         page = new_page(single.url, **options)
         page.goto(path)
-        page.get_by_label("Username").fill(username)
-        page.get_by_label("Password").fill(PASSWORD)
+        labelled(page, "Username").fill(username)
+        labelled(page, "Password").fill(PASSWORD)
         page.get_by_role("button", name="Sign in").click()
         expect(page.get_by_role("navigation")).to_be_visible()
         return page

@@ -7,6 +7,11 @@ def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
 
 
+def labelled(scope, label):
+    """By its whole label. Part of one also finds what comes and goes, such as the mark for a problem in that field."""
+    return scope.get_by_label(label, exact=True)
+
+
 def link(scope, name):
     return scope.get_by_role("link", name=name)
 
@@ -35,7 +40,7 @@ def drag(page, start, end):
 
 
 def drop_from_palette(page, label, point):
-    drag(page, centre(button(page.get_by_label("Palette"), label)), point)
+    drag(page, centre(button(labelled(page, "Palette"), label)), point)
 
 
 def connect(page, source, port, target):
@@ -43,9 +48,14 @@ def connect(page, source, port, target):
     drag(page, centre(outlet), centre(node(page, target).locator(".target")))
 
 
+def expect_text(scope, text):
+    """At least once: a toast or a history may repeat it for a while."""
+    expect(scope.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+
 def expect_saved(page):
     expect(page.locator(".save-state")).to_have_text("Saved")
 
 
 def expect_run(page, status):
-    expect(page.get_by_label("Run status")).to_have_text(status)
+    expect(labelled(page, "Run status")).to_have_text(status)

@@ -12,7 +12,7 @@ _SLOWDOWN = int(os.environ.get("BROWSER_SLOWDOWN", 0))
 # Uneven, and on both legs, so that requests overtake each other and so do replies.
 _LAG_REQUESTS = f"""{{
   const send = fetch, lag = () => new Promise((go) => setTimeout(go, Math.random() ** 2 * {_LAG_MS}));
-  window.fetch = (url, options) => options?.keepalive ? send(url, options) : lag().then(() => send(url, options)).finally(lag);
+  window.fetch = (url, options) => lag().then(() => send(url, options)).finally(lag);
 }}"""
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.accounts.helpers import newcomer, unique
 from tests.accounts.provider import Provider
-from tests.browser.gestures import button, link
+from tests.browser.gestures import button, expect_text, labelled, link
 from tests.support.client import Client
 from tests.support.deployments import PASSWORD
 
@@ -12,29 +12,29 @@ from tests.support.deployments import PASSWORD
 def test_an_admin_invites_someone_into_a_group_promotes_and_deactivates_them(visit, new_page, single):
     admin, group, username = visit("admin", "/people/groups"), unique("Finance"), unique("clerk")
     button(admin, "New group").click()
-    admin.get_by_label("Name", exact=True).fill(group)
+    labelled(admin, "Name").fill(group)
     button(admin, "Create group").click()
     expect(admin.get_by_role("row").filter(has_text=group)).to_contain_text("Nobody")
     admin.get_by_role("radio", name="Users").click()
     button(admin, "Invite").click()
-    admin.get_by_label(group).check()
+    labelled(admin, group).check()
     button(admin, "Create link").click()
 
     invited = new_page(single.url)
-    invited.goto(admin.get_by_label("Invite link").input_value())
-    invited.get_by_label("Username").fill(username)
-    invited.get_by_label("Password").fill("12345678")
+    invited.goto(labelled(admin, "Invite link").input_value())
+    labelled(invited, "Username").fill(username)
+    labelled(invited, "Password").fill("12345678")
     button(invited, "Create account").click()
-    expect(invited.get_by_text("too common")).to_be_visible()
-    invited.get_by_label("Password").fill(PASSWORD)
+    expect_text(invited, "too common")
+    labelled(invited, "Password").fill(PASSWORD)
     button(invited, "Create account").click()
     link(invited, "Account").click()
-    expect(invited.get_by_text(f"In {group}")).to_be_visible()
+    expect_text(invited, f"In {group}")
 
     admin.reload()
-    admin.get_by_label("Search people").fill(group)
+    labelled(admin, "Search people").fill(group)
     button(admin, username).click()
-    admin.get_by_label("Role").select_option("designer")
+    labelled(admin, "Role").select_option("designer")
     button(admin, "Save").click()
     row = admin.get_by_role("row").filter(has_text=username)
     expect(row).to_contain_text("Designer")
@@ -46,16 +46,16 @@ def test_an_admin_invites_someone_into_a_group_promotes_and_deactivates_them(vis
     expect(invited.get_by_role("heading", name="Sign in")).to_be_visible()
 
     link(admin, "Audit log").click()
-    admin.get_by_label("Search the log").fill(username)
-    admin.get_by_label("Done by").select_option(label="admin")
+    labelled(admin, "Search the log").fill(username)
+    labelled(admin, "Done by").select_option(label="admin")
     expect(admin.locator("tbody tr")).to_contain_text([f"Deactivated {username}", "from reviewer to designer"])
 
 
 def test_saving_a_person_leaves_alone_what_was_not_touched(visit, single):
     user, admin = newcomer(single).user, visit("admin", "/people")
-    admin.get_by_label("Search people").fill(user["username"])
+    labelled(admin, "Search people").fill(user["username"])
     button(admin, user["username"]).click()
-    admin.get_by_label("Role").select_option("designer")
+    labelled(admin, "Role").select_option("designer")
     with admin.expect_request(f"**/api/users/{user['id']}/") as saving:
         button(admin, "Save").click()
     assert saving.value.post_data_json == {"role": "designer"}
@@ -64,22 +64,22 @@ def test_saving_a_person_leaves_alone_what_was_not_touched(visit, single):
 def test_a_user_makes_and_revokes_a_token_and_changes_their_password(visit, single):
     page = visit(newcomer(single).user["username"], "/account")
     button(page, "New token").click()
-    page.get_by_role("dialog").get_by_label("Name").fill("<b>Nightly</b> import")
+    labelled(page.get_by_role("dialog"), "Name").fill("<b>Nightly</b> import")
     button(page, "Create token").click()
-    script = Client(single.url, page.get_by_label("Your token").input_value())
+    script = Client(single.url, labelled(page, "Your token").input_value())
     assert script.read("/api/tokens/")[0]["expires_at"] is not None
     page.keyboard.press("Escape")
     button(page, "Revoke <b>Nightly</b> import").click()
     page.get_by_role("dialog").get_by_role("button", name="Revoke").click()
-    expect(page.get_by_text("No API tokens")).to_be_visible()
+    expect_text(page, "No API tokens")
     script.expect(401, "GET", "/api/tokens/")
 
     for current, outcome in (("wrong", "This is not your password."), (PASSWORD, "Password changed")):
-        page.get_by_label("Current password").fill(current)
-        page.get_by_label("New password").fill("a brand new passphrase")
+        labelled(page, "Current password").fill(current)
+        labelled(page, "New password").fill("a brand new passphrase")
         page.keyboard.press("Enter")
-        expect(page.get_by_text(outcome).first).to_be_visible()
-    expect(page.get_by_label("Current password")).to_have_value("")
+        expect_text(page, outcome)
+    expect(labelled(page, "Current password")).to_have_value("")
 
 
 def test_a_forgotten_password_is_reset_with_an_admins_link(visit, new_page, single):
@@ -88,12 +88,12 @@ def test_a_forgotten_password_is_reset_with_an_admins_link(visit, new_page, sing
     link(page, "Forgot your password?").click()
     expect(page.get_by_role("heading", name="Ask an admin")).to_be_visible()
     admin = visit("admin", "/people")
-    admin.get_by_label("Search people").fill(username)
+    labelled(admin, "Search people").fill(username)
     button(admin, username).click()
     button(admin, "Reset password").click()
     reset = admin.get_by_role("textbox", name="Reset link").input_value()
     page.goto(reset)
-    page.get_by_label("New password").fill("a brand new passphrase")
+    labelled(page, "New password").fill("a brand new passphrase")
     button(page, "Save and sign in").click()
     expect(page.get_by_role("navigation")).to_contain_text(username)
     page.goto(reset)

@@ -15,6 +15,8 @@ from tests.browser.gestures import (
     drop_from_palette,
     expect_run,
     expect_saved,
+    expect_text,
+    labelled,
     node,
 )
 from tests.support import documents
@@ -27,8 +29,8 @@ def two_nodes():
 
 def test_nodes_are_dropped_on_edges_and_picked_from_ports(visit, single):
     page, stored = open_editor(visit, single, two_nodes())
-    page.get_by_label("Search nodes").fill("adds fields")
-    expect(page.get_by_label("Palette").get_by_role("button")).to_have_text(["Set fields"])
+    labelled(page, "Search nodes").fill("adds fields")
+    expect(labelled(page, "Palette").get_by_role("button")).to_have_text(["Set fields"])
     drop_from_palette(page, "Set fields", middle(page))
     assert saved(page, stored)[1] == {"start:out>set", "set:out>done"}
 
@@ -37,7 +39,7 @@ def test_nodes_are_dropped_on_edges_and_picked_from_ports(visit, single):
     pick(page, "fail")
     expect(node(page, "set").locator(".node-ports")).to_have_text("error")
 
-    page.get_by_label("Search nodes").clear()
+    labelled(page, "Search nodes").clear()
     drop_from_palette(page, "Delay", (420, 250))
     drag(page, centre(node(page, "delay")), middle(page, "start", "set"))
     assert saved(page, stored)[1] == {"start:out>delay", "delay:out>set", "set:out>done", "set:error>fail"}
@@ -70,7 +72,7 @@ def test_a_graph_is_built_and_tested_by_keyboard_alone(visit, single):
     keys = page.keyboard
     keys.press("n")
     pick(page, "switch")
-    expect(page.get_by_label("When", exact=True)).to_be_visible()
+    expect(labelled(page, "When")).to_be_visible()
     keys.press("e")
     keys.type("Size")
     for _ in ("id", "port", "condition"):
@@ -113,7 +115,7 @@ def test_copies_refer_to_each_other_and_go_between_workflows(visit, single):
     page.keyboard.down("Shift")
     drag(page, (first["x"] - 15, first["y"] - 15), (last["x"] + last["width"] + 15, last["y"] + last["height"] + 15))
     page.keyboard.up("Shift")
-    expect(page.get_by_text("2 nodes selected")).to_be_visible()
+    expect_text(page, "2 nodes selected")
     page.keyboard.press("Control+x")
     assert set(saved(page, stored)[0]) == {"start", "a", "b"}
 
@@ -254,7 +256,7 @@ def test_among_500_nodes_only_the_edited_one_and_its_edges_redraw(visit, single)
     page.evaluate(WATCH_REDRAWS)
     x, y = centre(node(page, "n250"))
     drag(page, (x, y), (x + 10, y + 90))
-    page.get_by_label("Node name").press_sequentially("Mine")
+    labelled(page, "Node name").press_sequentially("Mine")
     expect(node(page, "n250")).to_contain_text("Mine")
     expect_saved(page)
     assert set(page.evaluate("[...redrawn]")) == {"n250", '["n249","out","n250"]', '["n250","out","n251"]'}

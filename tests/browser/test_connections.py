@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.gestures import button, expect_run, expect_saved, link, node
+from tests.browser.gestures import button, expect_run, expect_saved, expect_text, labelled, link, node
 from tests.nodes.servers import Shop
 from tests.support import documents
 from tests.support.deployments import PASSWORD
@@ -10,22 +10,22 @@ def test_a_connection_is_added_tested_and_moved_only_with_its_secret(visit, remo
     page = visit("admin", "/connections")
     button(page, "New connection").click()
     page.get_by_role("radio", name="HTTP").click()
-    page.get_by_label("Name", exact=True).fill("Warehouse")
-    page.get_by_label("Address").fill(remote.url)
-    page.get_by_label("Secret", exact=True).fill("short")
+    labelled(page, "Name").fill("Warehouse")
+    labelled(page, "Address").fill(remote.url)
+    labelled(page, "Secret").fill("short")
     button(page, "Save").click()
-    expect(page.get_by_text("at least 8 characters")).to_be_visible()
-    page.get_by_label("Secret", exact=True).fill("long enough")
+    expect_text(page, "at least 8 characters")
+    labelled(page, "Secret").fill("long enough")
     button(page, "Save").click()
     row = page.get_by_role("listitem", name="Warehouse")
     button(row, "Test").click()
-    expect(row.get_by_text("The server answered 200 OK.")).to_be_visible()
+    expect_text(row, "The server answered 200 OK.")
     assert remote.calls[0].headers["Authorization"] == "Bearer long enough"
     button(row, "Edit Warehouse").click()
-    expect(page.get_by_label("Secret", exact=True)).to_have_value("")
-    page.get_by_label("Address").fill(remote.url.replace("http:", "https:"))
+    expect(labelled(page, "Secret")).to_have_value("")
+    labelled(page, "Address").fill(remote.url.replace("http:", "https:"))
     button(page, "Save").click()
-    expect(page.get_by_text("Enter the secret again")).to_be_visible()
+    expect_text(page, "Enter the secret again")
     button(page, "Cancel").click()
     button(row, "Delete Warehouse").click()
     button(page, "Delete").click()
@@ -39,13 +39,13 @@ def test_an_mcp_tool_is_picked_and_filled_in_without_leaving_the_editor(visit, s
         node(page, "step").click()
         button(page, "New connection").click()
         dialog = page.get_by_role("dialog")
-        dialog.get_by_label("Name", exact=True).fill("Shop")
-        dialog.get_by_label("Address").fill(shop.url)
+        labelled(dialog, "Name").fill("Shop")
+        labelled(dialog, "Address").fill(shop.url)
         button(dialog, "Save").click()
-        page.get_by_label("Tool", exact=True).select_option("find_order")
-        expect(page.get_by_text("Look up an order.")).to_be_visible()
-        page.get_by_label("Number", exact=True).fill("7")
-        page.get_by_label("Detail (optional)").select_option(label="full")
+        labelled(page, "Tool").select_option("find_order")
+        expect_text(page, "Look up an order.")
+        labelled(page, "Number").fill("7")
+        labelled(page, "Detail (optional)").select_option(label="full")
         expect_saved(page)
         config = single.designer.read(f"/api/workflows/{workflow}/")["document"]["nodes"][1]["config"]
         assert config["arguments"] == {"number": 7, "detail": "full"}
@@ -57,13 +57,13 @@ def test_a_python_workflow_is_started_survives_a_kill_and_is_answered_in_the_inb
     server = start_server(STEPWELL_PYTHON_WORKFLOWS="tests.nodes.operator_module")
     page = new_page(server.url)
     page.goto("/workflows")
-    page.get_by_label("Username").fill("designer")
-    page.get_by_label("Password").fill(PASSWORD)
+    labelled(page, "Username").fill("designer")
+    labelled(page, "Password").fill(PASSWORD)
     button(page, "Sign in").click()
     link(page, "Quote").click()
     button(page, "Run").click()
-    page.get_by_label("Diary").fill(str(diary))
-    page.get_by_label("Amount").fill("50")
+    labelled(page, "Diary").fill(str(diary))
+    labelled(page, "Amount").fill("50")
     button(page.get_by_role("dialog"), "Run").click()
     expect_run(page, "Waiting")
     run_page = page.url
@@ -71,8 +71,8 @@ def test_a_python_workflow_is_started_survives_a_kill_and_is_answered_in_the_inb
     server.start()
     page.goto("/inbox")
     page.get_by_text("Which terms?").first.click()
-    page.get_by_label("Discount").fill("10")
-    page.get_by_label("Due").fill("2027-03-01")
+    labelled(page, "Discount").fill("10")
+    labelled(page, "Due").fill("2027-03-01")
     page.get_by_role("button", name="Submit").click()
     (run,) = server.designer.read("/api/runs/")["results"]
     assert server.designer.until(run, "succeeded")["outputs"][0]["total"] == 90

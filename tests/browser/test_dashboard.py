@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.accounts.helpers import unique
-from tests.browser.gestures import button
+from tests.browser.gestures import button, expect_text, labelled
 from tests.support.documents import approval, document, node, through
 from tests.support.remote import reply
 
@@ -18,11 +18,11 @@ def test_figures_are_live_and_open_their_runs_and_failures_are_retried_together(
     remote.script("/", reply(), reply(status=400))
     workflow = single.designer.publish(through(node("http", url=remote.url)))
     page = visit("designer", f"/dashboard?workflow={workflow}")
-    expect(page.get_by_text("No runs in this range")).to_be_visible()
+    expect_text(page, "No runs in this range")
     for _ in range(3):
         single.designer.start(workflow)
     expect(figure(page, "Failed")).to_have_text("2")
-    expect(page.get_by_text("33.3% success rate")).to_be_visible()
+    expect_text(page, "33.3% success rate")
 
     for opener in (figure(page, "Failed"), page.locator(".dash-chart .dash-bar-failed path").last):
         opener.click()
@@ -51,8 +51,8 @@ def test_a_workflow_is_paused_limited_and_its_runs_cancelled(visit, single):
     expect(page).to_have_url(re.compile(f"/inbox.*view=all&workflow={workflow}"))
     page.goto(f"/dashboard?workflow={workflow}")
     button(page, f"Manage {name}").click()
-    page.get_by_label("Pause triggers").click()
-    page.get_by_label("Concurrency limit").fill("4")
+    labelled(page, "Pause triggers").click()
+    labelled(page, "Concurrency limit").fill("4")
     button(page, "Save").click()
     expect(page.get_by_role("region", name="By workflow", exact=True)).to_contain_text("Triggers paused4 at once")
     button(page, f"Manage {name}").click()

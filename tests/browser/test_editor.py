@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.editing import open_editor, placed, saved
-from tests.browser.gestures import button, centre, drag, expect_saved, node
+from tests.browser.gestures import button, centre, drag, expect_saved, expect_text, labelled, node
 from tests.support import documents
 
 LARGE = 2**53 + 1
@@ -21,7 +21,7 @@ def test_viewing_never_writes(visit, single):
     revision = stored()["revision"]
     for id in ("start", "done", *kinds):
         node(page, id).click()
-        expect(page.get_by_label("Node id")).to_have_value(id)
+        expect(labelled(page, "Node id")).to_have_value(id)
     expect_saved(page)
     assert stored()["revision"] == revision
 
@@ -31,9 +31,9 @@ def test_values_keep_their_types_and_every_digit(visit, single):
         visit, single, documents.through(documents.setting(id=LARGE, code="250", n=1, whole=10.0))
     )
     node(page, "step").click()
-    expect(page.get_by_label("Value 1")).to_have_text(str(LARGE))
-    page.get_by_label("Value 3").clear()
-    page.get_by_label("Value 3").press_sequentially("12.50")
+    expect(labelled(page, "Value 1")).to_have_text(str(LARGE))
+    labelled(page, "Value 3").clear()
+    labelled(page, "Value 3").press_sequentially("12.50")
     expect_saved(page)
     fields = stored()["document"]["nodes"][1]["config"]["fields"]
     assert repr(fields) == repr({"id": LARGE, "code": "250", "n": 12.5, "whole": 10.0})
@@ -42,8 +42,8 @@ def test_values_keep_their_types_and_every_digit(visit, single):
 def test_edges_follow_a_renamed_port_and_go_with_a_deleted_node(visit, single):
     page, stored = open_editor(visit, single, documents.approval())
     node(page, "check").click()
-    page.get_by_label("Outcomes 1").fill("")
-    page.get_by_label("Outcomes 1").press_sequentially("pay")
+    labelled(page, "Outcomes 1").fill("")
+    labelled(page, "Outcomes 1").press_sequentially("pay")
     expect_saved(page)
     assert stored()["document"]["edges"][1] == {"from": "check", "port": "pay", "to": "done"}
     node(page, "done").click()
@@ -56,7 +56,7 @@ def test_edges_follow_a_renamed_port_and_go_with_a_deleted_node(visit, single):
 def test_a_problem_shows_at_its_field_and_stops_publishing(visit, single):
     page, stored = open_editor(visit, single, documents.document("start"))
     button(page, "HTTP request").click()
-    expect(page.get_by_label("URL", exact=True)).to_have_accessible_description("This is required.")
+    expect(labelled(page, "URL")).to_have_accessible_description("This is required.")
     expect(node(page, "http").get_by_role("img", name="This is required")).to_be_visible()
     button(page, "Publish").click()
     expect(page.get_by_role("dialog")).to_contain_text("1 problem to fix first")
@@ -68,19 +68,19 @@ def test_a_stale_tab_keeps_its_edits_and_overwrites_nothing(visit, single):
     expect_saved(page)
     theirs = {"revision": stored()["revision"], "document": {**documents.approval(), "name": "Theirs"}}
     single.admin.expect(200, "PUT", f"/api/workflows/{stored()['id']}/draft/", theirs)
-    page.get_by_label("Workflow name").fill("Mine")
-    expect(page.get_by_text("admin saved a newer draft")).to_be_visible()
+    labelled(page, "Workflow name").fill("Mine")
+    expect_text(page, "admin saved a newer draft")
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     button(page, "Save mine as a copy").click()
-    expect(page.get_by_label("Workflow name")).to_have_value("Mine (copy)")
+    expect(labelled(page, "Workflow name")).to_have_value("Mine (copy)")
     assert stored()["name"] == "Theirs"
 
 
 def test_a_viewer_can_change_nothing(visit, single):
     page, _ = open_editor(visit, single, documents.approval(), "viewer")
     node(page, "check").click()
-    expect(page.get_by_label("Question")).to_be_disabled()
+    expect(labelled(page, "Question")).to_be_disabled()
     page.keyboard.press("Delete")
     drag(page, centre(node(page, "check")), (400, 200))
     expect(node(page, "check")).to_be_visible()
@@ -92,14 +92,14 @@ def test_a_stale_tab_can_take_the_newer_draft(visit, single):
     expect_saved(page)
     theirs = {"revision": stored()["revision"], "document": {**documents.approval(), "name": "Theirs"}}
     single.admin.expect(200, "PUT", f"/api/workflows/{stored()['id']}/draft/", theirs)
-    page.get_by_label("Workflow name").fill("Mine")
+    labelled(page, "Workflow name").fill("Mine")
     button(page, "Discard mine and load theirs").click()
-    expect(page.get_by_label("Workflow name")).to_have_value("Theirs")
+    expect(labelled(page, "Workflow name")).to_have_value("Theirs")
     expect_saved(page)
 
 
 def reload_and_let_the_server_return(page):
-    expect(page.get_by_text("will be saved when the server is back")).to_be_visible()
+    expect_text(page, "will be saved when the server is back")
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(page.locator(".save-state")).to_have_text("Not saved")
@@ -111,7 +111,7 @@ def test_edits_made_while_the_server_is_away_outlive_a_reload(visit, single):
     page, stored = open_editor(visit, single, documents.approval())
     page.add_init_script(CUT_OFF_SAVES)
     page.reload()
-    page.get_by_label("Workflow name").fill("Offline")
+    labelled(page, "Workflow name").fill("Offline")
     reload_and_let_the_server_return(page)
     assert stored()["name"] == "Offline"
 
@@ -123,7 +123,7 @@ def test_expressions_follow_a_port_that_was_renamed_while_the_server_was_away(vi
     page.add_init_script(CUT_OFF_SAVES)
     page.reload()
     node(page, "check").click()
-    page.get_by_label("Outcomes 1").fill("pay")
+    labelled(page, "Outcomes 1").fill("pay")
     node(page, "done").click()
     reload_and_let_the_server_return(page)
     assert stored()["document"]["nodes"][2]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
@@ -135,9 +135,9 @@ def test_a_port_whose_name_is_cleared_for_a_while_is_saved_and_followed(visit, s
     page, stored = open_editor(visit, single, document)
     node(page, "check").click()
     for name in ("", "pay"):
-        page.get_by_label("Outcomes 1").fill(name)
-        page.get_by_label("Node name").click()
-    page.get_by_label("Node name").fill("Later work")
+        labelled(page, "Outcomes 1").fill(name)
+        labelled(page, "Node name").click()
+    labelled(page, "Node name").fill("Later work")
     nodes, edges = saved(page, stored)
     assert (nodes["check"]["name"], "check:pay>done" in edges) == ("Later work", True)
     assert nodes["done"]["config"]["value"] == "{{ nodes.check.port == 'pay' }}"
@@ -146,7 +146,7 @@ def test_a_port_whose_name_is_cleared_for_a_while_is_saved_and_followed(visit, s
 def test_a_duration_in_tenths_of_an_hour_is_whole_seconds(visit, single):
     page, stored = open_editor(visit, single, documents.through(documents.node("delay", seconds=3600)))
     node(page, "step").click()
-    page.get_by_label("Wait for").fill("1.1")
+    labelled(page, "Wait for").fill("1.1")
     assert saved(page, stored)[0]["step"]["config"] == {"seconds": 3960}
 
 
@@ -165,8 +165,8 @@ def test_the_list_of_problems_jumps_to_a_node(visit, single):
     document = documents.document("start > size", start=start, size=documents.switch(big="input.code > 1"))
     page, _ = open_editor(visit, single, placed(document, start=(0, 0), size=(300, 0)))
     page.get_by_role("button", name="input.code is text").click()
-    expect(page.get_by_label("When", exact=True)).to_have_accessible_description(re.compile("compared with a number"))
-    page.get_by_label("When", exact=True).fill("nodes.gone.output")
+    expect(labelled(page, "When")).to_have_accessible_description(re.compile("compared with a number"))
+    labelled(page, "When").fill("nodes.gone.output")
     expect(node(page, "size").get_by_role("img", name="no node has that id")).to_be_visible()
 
 
@@ -175,16 +175,16 @@ def test_renaming_an_id_or_a_port_updates_edges_and_expressions(visit, single):
     document["nodes"][2]["config"]["value"] = "nodes.check: {{ nodes.check.port == 'approve' }}"
     page, stored = open_editor(visit, single, document)
     node(page, "check").click()
-    page.get_by_label("Node id").fill("done")
+    labelled(page, "Node id").fill("done")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Another node has the id 'done'")).to_be_visible()
-    page.get_by_label("Node id").fill("boss")
+    expect_text(page, "Another node has the id 'done'")
+    labelled(page, "Node id").fill("boss")
     page.keyboard.press("Enter")
     expect(node(page, "boss")).to_be_visible()
-    page.get_by_label("Outcomes 1").fill("")
+    labelled(page, "Outcomes 1").fill("")
     page.keyboard.type("rejected?")  # on its way, it is the other outcome's name
     node(page, "done").click()
-    expect(page.get_by_label("Value")).to_have_text("nodes.check: {{ nodes.boss.port == 'rejected?' }}")
+    expect(labelled(page, "Value")).to_have_text("nodes.check: {{ nodes.boss.port == 'rejected?' }}")
     assert saved(page, stored)[1] == {"start:out>boss", "boss:rejected?>done"}
     assert stored()["problems"] == []
 

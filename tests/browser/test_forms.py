@@ -1,8 +1,6 @@
 """The generated settings forms."""
 
-from playwright.sync_api import expect
-
-from tests.browser.gestures import button, expect_saved, node
+from tests.browser.gestures import button, expect_saved, expect_text, labelled, node
 from tests.support import documents
 
 
@@ -17,10 +15,10 @@ def test_each_control_stores_what_was_meant(visit, single):
     page = visit("designer", f"/workflows/{workflow}")
 
     node(page, "wait").click()
-    page.get_by_label("Unit").select_option(label="hours")
+    labelled(page, "Unit").select_option(label="hours")
 
     node(page, "check").click()
-    page.get_by_label("Question").press("Home")
+    labelled(page, "Question").press("Home")
     page.keyboard.type("Now: ")
     button(page, "Remove outcome 2").click()
     page.get_by_role("group", name="Editable fields", exact=True).get_by_role("radio", name="List").click()
@@ -28,11 +26,11 @@ def test_each_control_stores_what_was_meant(visit, single):
     page.get_by_role("textbox", name="Editable 1").fill("total")
 
     node(page, "call").click()
-    page.get_by_label("Method").select_option(label="POST")
+    labelled(page, "Method").select_option(label="POST")
     button(page, "Remove a").click()
-    page.get_by_label("Type").first.select_option(label="Text")
-    page.get_by_label("JSON body").clear()
-    page.get_by_label("Retries").clear()
+    labelled(page, "Type").first.select_option(label="Text")
+    labelled(page, "JSON body").clear()
+    labelled(page, "Retries").clear()
     expect_saved(page)
 
     stored = single.designer.read(f"/api/workflows/{workflow}/")
@@ -43,4 +41,4 @@ def test_each_control_stores_what_was_meant(visit, single):
     ]
     button(page, "Run").click()
     button(page, "Test draft").click()
-    expect(page.get_by_text("Waiting until")).to_be_visible()
+    expect_text(page, "Waiting until")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
-from tests.browser.gestures import button, link
+from tests.browser.gestures import button, expect_text, labelled, link
 from tests.support import documents
 from tests.support.processes import eventually
 from tests.support.reviewing import ask, path_of, reporting, staff
@@ -21,11 +21,11 @@ def test_on_a_phone_what_is_not_edited_leaves_as_it_came(visit, single):
     data = {"account": LARGE, "note": "<b>{{ 7 * 7 }}</b>", "total": 0.1 + 0.2, "count": 1}
     run = single.designer.run(documents.approval(editable=["count"]), data)
     page = visit("reviewer", f"/inbox/{single.reviewer.reviews(run)[0]['id']}", viewport=PHONE)
-    expect(page.get_by_text(str(LARGE))).to_be_visible()
-    expect(page.get_by_text(data["note"])).to_be_visible()
-    page.get_by_label("Count").fill("1,5")
+    expect_text(page, str(LARGE))
+    expect_text(page, data["note"])
+    labelled(page, "Count").fill("1,5")
     expect(button(page, "Approve")).to_be_disabled()
-    page.get_by_label("Count").fill("2")
+    labelled(page, "Count").fill("2")
     expect(button(page, "Approve")).to_be_in_viewport(ratio=1)
     button(page, "Approve").click()
     expect(page.get_by_role("region", name="History")).to_contain_text("Count1 → 2")
@@ -40,7 +40,7 @@ def test_a_colleagues_decision_shows_without_a_reload(visit, single):
     page = visit("reviewer", f"/inbox/{review['id']}")
     expect(button(page, "Approve")).to_be_visible()
     single.colleague.decide(review, "reject")
-    expect(page.get_by_text("colleague decided: Reject")).to_be_visible()
+    expect_text(page, "colleague decided: Reject")
     expect(button(page, "Approve")).to_have_count(0)
 
 
@@ -51,18 +51,18 @@ def test_two_approvers_with_a_deadline(visit, single):
     clerk, auditor = (visit(name, f"/inbox/{review['id']}") for name in ("clerk", "auditor"))
     expect(clerk.get_by_role("article")).to_contain_text("Due in 3 days")
     button(clerk, "Approve").click()
-    expect(auditor.get_by_text("clerk chose Approve (1 of 2)")).to_be_visible()
+    expect_text(auditor, "clerk chose Approve (1 of 2)")
     expect(button(clerk, "Approve")).to_be_disabled()
 
-    auditor.get_by_label("Total").fill("850")
-    expect(auditor.get_by_text("the others will have to choose again")).to_be_visible()
+    labelled(auditor, "Total").fill("850")
+    expect_text(auditor, "the others will have to choose again")
     button(auditor, "Approve").click()
-    expect(clerk.get_by_text("auditor changed this while you had it open")).to_be_visible()
+    expect_text(clerk, "auditor changed this while you had it open")
     expect(button(clerk, "Approve")).to_be_disabled()
     expect_accessible(clerk)
     button(clerk, "I have seen the changes").click()
     button(clerk, "Approve").click()
-    expect(auditor.get_by_text("clerk decided: Approve")).to_be_visible()
+    expect_text(auditor, "clerk decided: Approve")
     assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {"total": 850}
 
     run, review = ask(single, {"total": 5}, deadline=86_400, **config)
@@ -70,7 +70,7 @@ def test_two_approvers_with_a_deadline(visit, single):
     clerk.goto(f"/inbox/{review['id']}")
     expect(clerk.get_by_role("region", name="History")).to_contain_text("clerk chose Approve")
     single.python(BRING_DEADLINE_FORWARD.format(run=run["id"]))
-    expect(clerk.get_by_text("The deadline passed before this was decided")).to_be_visible()
+    expect_text(clerk, "The deadline passed before this was decided")
     assert single.designer.until(run, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
 
 
@@ -80,7 +80,7 @@ def test_an_edit_made_under_a_claim_must_be_acknowledged_too(visit, single):
     page = visit("clerk", f"/inbox/{review['id']}")
     expect(button(page, "Approve")).to_be_enabled()
     auditor.expect(204, "POST", path_of(review, "claim"), {})
-    expect(page.get_by_text("auditor is working on this review")).to_be_visible()
+    expect_text(page, "auditor is working on this review")
     auditor.decide(review, data={"total": 9000})
     expect(button(page, "Approve")).to_be_disabled()
     button(page, "I have seen the changes").click()
@@ -91,13 +91,13 @@ def test_a_number_or_date_that_would_be_misread_holds_the_decision(visit, single
     fields = [{"name": "discount", "type": "number"}, {"name": "pay_on", "type": "date", "required": False}]
     run, review = ask(single, {"total": 980, "rate": 1.125}, fields=fields)
     page = visit("reviewer", f"/inbox/{review['id']}", locale="de-DE")
-    page.get_by_label("Total").fill("1.250")
-    page.get_by_label("Discount").fill("1.000")
-    page.get_by_label("Pay on").press_sequentially("0101")
-    for label, text in [("Total", "1250"), ("Discount", "1000"), ("Pay on", "0027-01-01"), ("Pay on", "2027-01-01")]:
+    labelled(page, "Total").fill("1.250")
+    labelled(page, "Discount").fill("1.000")
+    labelled(page, day := "Pay on (optional)").press_sequentially("0101")
+    for label, text in [("Total", "1250"), ("Discount", "1000"), (day, "0027-01-01"), (day, "2027-01-01")]:
         button(page, "Approve").click()
-        expect(page.get_by_label(label)).to_be_focused()
-        page.get_by_label(label).fill(text)
+        expect(labelled(page, label)).to_be_focused()
+        labelled(page, label).fill(text)
     button(page, "Approve").click()
     sent = single.designer.until(run, "succeeded")["outputs"][0]["value"]
     assert sent == {"total": 1250, "rate": 1.125, "discount": 1000, "pay_on": "2027-01-01"}
@@ -113,8 +113,8 @@ def test_the_revise_loop_shows_what_changed_with_earlier_comments(visit, single)
     run = single.designer.run(workflow, {"reply": "We will refund nothing this week."})
     page = visit("reviewer", f"/inbox/{single.reviewer.reviews(run)[0]['id']}?workflow={run['workflow']}")
     button(page, "Ask for changes").click()
-    expect(page.get_by_text("Say why")).to_be_visible()
-    expect(page.get_by_label("Comment")).to_be_focused()
+    expect_text(page, "Say why")
+    expect(labelled(page, "Comment (needed for Ask for changes)")).to_be_focused()
     page.keyboard.type("half")
     button(page, "Ask for changes").click()
     link(page, "Next review").click()
@@ -134,17 +134,17 @@ def test_a_half_typed_answer_survives_a_reload_and_errors_stand_at_their_fields(
     run, review = ask(single, {"note": "<i>a</i>"}, fields=fields, instructions=instructions)
     page = visit("reviewer", f"/inbox/{review['id']}")
     expect(page.locator("td strong")).to_have_text("<i>a</i>")
-    typed = {"Note": "b", "Days": "soon", "Comment": "Half a thought"}
+    typed = {"Note": "b", "Days": "soon", "Comment (optional)": "Half a thought"}
     for label, text in typed.items():
-        page.get_by_label(label).fill(text)
+        labelled(page, label).fill(text)
     page.reload()
     for label, text in typed.items():
-        expect(page.get_by_label(label)).to_have_value(text)
+        expect(labelled(page, label)).to_have_value(text)
     button(page, "Approve").click()
-    expect(page.get_by_label("Days")).to_have_accessible_description("This must be a whole number, not 'soon'.")
-    expect(page.get_by_label("Centre")).to_have_accessible_description("This is required.")
-    page.get_by_label("Days").fill("30")
-    page.get_by_label("Centre").select_option("Sales")
+    expect(labelled(page, "Days")).to_have_accessible_description("This must be a whole number, not 'soon'.")
+    expect(labelled(page, "Centre")).to_have_accessible_description("This is required.")
+    labelled(page, "Days").fill("30")
+    labelled(page, "Centre").select_option("Sales")
     button(page, "Approve").click()
     assert single.designer.until(run, "succeeded")["outputs"][0]["value"] == {
         "note": "b",
@@ -173,18 +173,18 @@ def test_a_review_is_claimed_taken_over_and_reassigned(visit, single):
     _, review = ask(single, groups=["Accounts"])
     people.auditor.expect(204, "POST", path_of(review, "claim"), {})
     page = visit("clerk", f"/inbox/{review['id']}")
-    expect(page.get_by_text("auditor is working on this review")).to_be_visible()
+    expect_text(page, "auditor is working on this review")
     button(page, "Take over").click()
     expect(button(page, "Approve")).to_be_visible()
     button(page, "Reassign").click()
-    page.get_by_label("Groups", exact=True).fill("mana")
+    labelled(page, "Groups").fill("mana")
     button(page, "Add Managers").click()
     expect_accessible(page)
     button(page.get_by_role("dialog"), "Reassign").click()
-    expect(page.get_by_text("Reassigned to Managers").first).to_be_visible()
+    expect_text(page, "Reassigned to Managers")
     assert people.controller.read(path_of(review))["may"]["decide"]
     page.go_back()
-    expect(page.get_by_text("This review is not with you")).to_be_visible()
+    expect_text(page, "This review is not with you")
 
 
 def test_a_designer_picks_assignees_and_options_of_outcomes(visit, single):
@@ -192,12 +192,12 @@ def test_a_designer_picks_assignees_and_options_of_outcomes(visit, single):
     workflow = single.designer.create(documents.approval())
     page = visit("designer", f"/workflows/{workflow}")
     page.locator('.react-flow__node[data-id="check"]').click()
-    page.get_by_label("Assign to groups").fill("acc")
+    labelled(page, "Assign to groups").fill("acc")
     button(page, "Add Accounts").first.click()
-    page.get_by_label("Assign to people").fill("{{ input.manager }}")
+    labelled(page, "Assign to people").fill("{{ input.manager }}")
     page.keyboard.press("Enter")
     button(page, "Options of outcome 2").click()
-    page.get_by_label("Needs a comment").check()
+    labelled(page, "Needs a comment").check()
     expected = {
         "groups": ["Accounts"],
         "people": ["{{ input.manager }}"],
@@ -211,8 +211,8 @@ def test_a_designer_picks_assignees_and_options_of_outcomes(visit, single):
 def test_an_admin_adds_a_channel_and_tries_it(visit, single, remote):
     page = visit("admin", "/notices")
     button(page, "Add a channel").click()
-    page.get_by_label("Name").fill("#accounts")
-    page.get_by_label("Webhook address").fill(f"{remote.url}/hook")
+    labelled(page, "Name").fill("#accounts")
+    labelled(page, "Webhook address").fill(f"{remote.url}/hook")
     button(page, "Save").click()
     button(page, "Send a test").click()
     eventually(lambda: any(call.json["event"] == "test" for call in remote.calls))
@@ -220,4 +220,4 @@ def test_an_admin_adds_a_channel_and_tries_it(visit, single, remote):
     expect_accessible(page)
     for name in ("Change", "Remove", "Yes, remove it"):
         button(page, name).click()
-    expect(page.get_by_text("Add a channel to post")).to_be_visible()
+    expect_text(page, "Add a channel to post")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
-from tests.browser.gestures import button, link
+from tests.browser.gestures import button, expect_text, labelled, link
 from tests.support.documents import node
 from tests.support.reviewing import ask, rows_of, staff
 from tests.triggers.helpers import order_rows, orders
@@ -13,21 +13,21 @@ def test_500_rows_from_upload_to_bulk_decision_to_export(visit, single):
     workflow = single.designer.publish(orders("start > check:approve > done", check=check))
     designer = visit("designer", f"/workflows/{workflow}/batches/new")
     file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": order_rows(500).encode()}
-    designer.get_by_label("CSV or Excel file").set_input_files(file)
+    labelled(designer, "CSV or Excel file").set_input_files(file)
     button(designer, "Start 500 runs").click()
     expect(button(designer, "Waiting 500")).to_be_visible(timeout=180_000)
 
     page = visit("clerk", f"/inbox?workflow={workflow}")
     link(page, "Table").click()
     expect(page.locator("tbody tr")).to_have_count(500)
-    page.get_by_label("Select all").check()
-    page.get_by_label("Select Pay order 0007?").uncheck()
+    labelled(page, "Select all").check()
+    labelled(page, "Select Pay order 0007?").uncheck()
     button(page, "Approve").click()
-    page.get_by_label("Comment for all").fill("=Checked against the ledger")
+    labelled(page, "Comment for all (optional)").fill("=Checked against the ledger")
     button(page, "Approve: 499 reviews").click()
-    expect(page.get_by_text("You chose Approve for 499 reviews.")).to_be_visible()
+    expect_text(page, "You chose Approve for 499 reviews.")
     expect(page.locator("tbody tr")).to_have_count(1)
-    page.get_by_label("Select all").check()
+    labelled(page, "Select all").check()
     button(page, "Reject").click()
     button(page, "Reject: 1 review").click()
     expect(button(designer, "Succeeded 500")).to_be_visible(timeout=180_000)
@@ -45,13 +45,13 @@ def test_the_table_says_which_reviews_were_not_decided_and_why(visit, single):
     taken, _, _ = (ask(single, 1, title=f"Tabled {name}", allow_bulk=name != "c")[1] for name in "abc")
     page = visit("reviewer", "/inbox/table?search=tabled")
     expect(page.get_by_role("row", name="Tabled c")).to_contain_text("Must be opened to decide")
-    page.get_by_label("Select Tabled a").click()
-    page.get_by_label("Select Tabled b").click(modifiers=["Shift"])
+    labelled(page, "Select Tabled a").click()
+    labelled(page, "Select Tabled b").click(modifiers=["Shift"])
     expect_accessible(page)
     button(page, "Approve").click()
     single.colleague.decide(taken, "reject")
     button(page, "Approve: 2 reviews").click()
-    expect(page.get_by_text("You chose Approve for 1 review.")).to_be_visible()
+    expect_text(page, "You chose Approve for 1 review.")
     expect(page.get_by_role("listitem").filter(has_text="Tabled a")).to_contain_text("colleague has already decided")
 
 
@@ -59,7 +59,7 @@ def test_a_bulk_decision_says_what_becomes_of_a_colleagues_answers(visit, single
     run, review = ask(single, quorum=2, fields=[{"name": "centre"}])
     single.colleague.decide(review, answers={"centre": "Sales"})
     page = visit("reviewer", f"/inbox/table?workflow={run['workflow']}")
-    page.get_by_label("Select all").check()
+    labelled(page, "Select all").check()
     button(page, "Approve").click()
     expect(page.get_by_role("dialog")).to_contain_text("Leave a field empty to keep")
     button(page, "Approve: 1 review").click()

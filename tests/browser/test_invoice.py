@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.editing import pick, saved
-from tests.browser.gestures import button, centre, drag, expect_run, node
+from tests.browser.gestures import button, centre, drag, expect_run, labelled, node
 from tests.support.processes import ROOT
 
 TEMPLATE = json.loads((ROOT / "examples/templates/invoice-approval.json").read_text(encoding="utf-8"))
@@ -21,8 +21,8 @@ def add_next(page, label, id, name):
 
 
 def call(page, id, name):
-    page.get_by_label("Node name").fill(name)
-    page.get_by_label("Node id").fill(id)
+    labelled(page, "Node name").fill(name)
+    labelled(page, "Node id").fill(id)
     page.keyboard.press("Enter")
     expect(node(page, id)).to_be_visible()
 
@@ -30,7 +30,7 @@ def call(page, id, name):
 def go_to(page, name):
     button(page, "Find a node").click()
     pick(page, name)
-    expect(page.get_by_label("Node name")).to_have_value(name)
+    expect(labelled(page, "Node name")).to_have_value(name)
     expect(page.locator(".react-flow__node.selected")).to_be_focused()
 
 
@@ -38,46 +38,46 @@ def reveal(page, label):
     """The setting, with every section unfolded."""
     for summary in page.locator(".inspector details:not([open]) > summary").element_handles():
         summary.click()
-    return page.get_by_label(label, exact=True)
+    return labelled(page, label)
 
 
 def draw_reviews(page):
     add_next(page, "Review", "two", "Two approvers")
-    page.get_by_label("Question").fill(SETTINGS["two"]["title"])
-    expect(page.get_by_label("Preview")).to_have_text("Pay 12.50 to SUPPLIER? (with example data)")
+    labelled(page, "Question").fill(SETTINGS["two"]["title"])
+    expect(labelled(page, "Preview")).to_have_text("Pay 12.50 to SUPPLIER? (with example data)")
     reveal(page, "Deadline").fill("3")
-    page.get_by_label("Unit").first.select_option(label="days")
+    labelled(page, "Unit").first.select_option(label="days")
     button(page, "Duplicate node").click()
-    expect(page.get_by_label("Node id")).to_have_value("two_2")
+    expect(labelled(page, "Node id")).to_have_value("two_2")
     call(page, "one", "One approver")
     go_to(page, "Two approvers")
     reveal(page, "People who must agree").fill("2")
 
 
 def draw_invoice(page):
-    page.get_by_label("Workflow name").fill("My invoices")
+    labelled(page, "Workflow name").fill("My invoices")
     node(page, "start").click()
     settings = page.get_by_role("complementary", name="Settings")
     for field in SETTINGS["start"]["fields"]:
         button(settings, "Add").click()
-        settings.get_by_label("Name", exact=True).last.fill(field["name"])
-        settings.get_by_label("Type").last.select_option(label=field.get("type", "text"))
+        labelled(settings, "Name").last.fill(field["name"])
+        labelled(settings, "Type").last.select_option(label=field.get("type", "text"))
     page.keyboard.press("Escape")
     add_next(page, "Switch", "size", "How much?")
-    page.get_by_label("Port", exact=True).fill("large")
-    page.get_by_label("When", exact=True).fill("input.amount > 1000")
+    labelled(page, "Port").fill("large")
+    labelled(page, "When").fill("input.amount > 1000")
     page.keyboard.press("Escape")
     draw_reviews(page)
     for id in ("approved", "rejected", "overdue"):
         go_to(page, "Two approvers")
         add_next(page, "Set fields", id, id.title())
         button(settings, "Add").click()
-        settings.get_by_label("Name 1").fill("result")
-        settings.get_by_label("Value 1").fill(SETTINGS[id]["fields"]["result"])
+        labelled(settings, "Name 1").fill("result")
+        labelled(settings, "Value 1").fill(SETTINGS[id]["fields"]["result"])
     go_to(page, "Approved")
     add_next(page, "E-mail", "tell", "Tell the requester")
     for label in ("To", "Subject"):
-        settings.get_by_label(label, exact=True).fill(SETTINGS["tell"][label.lower()])
+        labelled(settings, label).fill(SETTINGS["tell"][label.lower()])
     go_to(page, "Tell the requester")
     add_next(page, "Output", "done", "Result")
     button(page, "Fit to the window").click()
@@ -107,8 +107,8 @@ def test_the_invoice_template_can_be_drawn_and_tested(visit, single):
 
     button(page, "Run").click()
     for label, text in {"Supplier": "Paper mill", "Number": "7", "Amount": "120", "Requester": "buyer"}.items():
-        page.get_by_role("dialog").get_by_label(label).fill(text)
+        labelled(page.get_by_role("dialog"), label).fill(text)
     button(page, "Test draft").click()
     page.get_by_role("article", name="Pay 120.00 to Paper mill?").get_by_role("button", name="Approve").click()
     expect_run(page, "Succeeded")
-    expect(page.get_by_label("Outputs")).to_contain_text("approved")
+    expect(labelled(page, "Outputs")).to_contain_text("approved")

@@ -7,7 +7,18 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.gestures import button, centre, connect, drag, drop_from_palette, expect_run, link, node
+from tests.browser.gestures import (
+    button,
+    centre,
+    connect,
+    drag,
+    drop_from_palette,
+    expect_run,
+    expect_text,
+    labelled,
+    link,
+    node,
+)
 from tests.support.deployments import PASSWORD
 from tests.support.installing import install_wheel
 from tests.support.processes import ROOT, Process, free_port
@@ -27,8 +38,8 @@ def first_link(request, tmp_path):
 
 def join(page, invitation, username):
     page.goto(invitation)
-    page.get_by_label("Username").fill(username)
-    page.get_by_label("Password").fill(PASSWORD)
+    labelled(page, "Username").fill(username)
+    labelled(page, "Password").fill(PASSWORD)
     button(page, "Create account").click()
 
 
@@ -36,24 +47,24 @@ def draw_refund(page):
     link(page, "Workflows").click()
     button(page, "New workflow").click()
     button(page, "Blank workflow").click()
-    page.get_by_label("Workflow name").fill("Refund")
+    labelled(page, "Workflow name").fill("Refund")
     settings = page.get_by_role("complementary", name="Settings")
 
     drag(page, centre(node(page, "start")), (380, 220))
     button(settings, "Add").click()
-    settings.get_by_label("Name", exact=True).fill("price")
-    settings.get_by_label("Type").select_option("number")
+    labelled(settings, "Name").fill("price")
+    labelled(settings, "Type").select_option("number")
 
     drop_from_palette(page, "Set fields", (560, 340))
     button(settings, "Add").click()
-    settings.get_by_label("Name 1").fill("total")
-    settings.get_by_label("Value 1").fill("{{ input.price * 2 }}")
+    labelled(settings, "Name 1").fill("total")
+    labelled(settings, "Value 1").fill("{{ input.price * 2 }}")
 
     drop_from_palette(page, "Review", (740, 460))
-    settings.get_by_label("Question").fill("Refund {{ input.total }}?")
+    labelled(settings, "Question").fill("Refund {{ input.total }}?")
 
     drop_from_palette(page, "Output", (960, 620))
-    settings.get_by_label("Value").fill("{{ input.total }}")
+    labelled(settings, "Value").fill("{{ input.total }}")
 
     connect(page, "start", "out", "set")
     connect(page, "set", "out", "review")
@@ -67,13 +78,13 @@ def test_a_workflow_is_drawn_run_reviewed_and_counted(first_link, new_page):
     link(admin, "People").click()
     button(admin, "Invite").click()
     button(admin, "Create link").click()
-    join(reviewer, admin.get_by_label("Invite link").input_value(), "reviewer")
-    expect(reviewer.get_by_text("Nothing is waiting for you")).to_be_visible()
+    join(reviewer, labelled(admin, "Invite link").input_value(), "reviewer")
+    expect_text(reviewer, "Nothing is waiting for you")
     admin.keyboard.press("Escape")
 
     draw_refund(admin)
     button(admin, "Run").click()
-    admin.get_by_role("dialog").get_by_label("Price").fill("125")
+    labelled(admin.get_by_role("dialog"), "Price").fill("125")
     with admin.expect_websocket(lambda socket: "/ws/runs/" in socket.url):
         button(admin, "Publish and run").click()
     expect(node(admin, "set")).to_have_attribute("data-status", "succeeded")
@@ -82,14 +93,14 @@ def test_a_workflow_is_drawn_run_reviewed_and_counted(first_link, new_page):
 
     expect(reviewer.get_by_role("navigation").locator(".count")).to_have_text("1")
     link(reviewer, "Refund 250?").click()
-    reviewer.get_by_label("Total").fill("199.5")
+    labelled(reviewer, "Total").fill("199.5")
     with reviewer.expect_request("**/decisions/") as decision:
         button(reviewer, "Approve").click()
     assert decision.value.post_data_json == {"outcome": "approve", "data": {"total": 199.5}, "revision": 1}
-    expect(reviewer.get_by_text("You decided: Approve")).to_be_visible()
+    expect_text(reviewer, "You decided: Approve")
 
     expect_run(admin, "Succeeded")
-    expect(admin.get_by_label("Outputs")).to_contain_text("199.5")
+    expect(labelled(admin, "Outputs")).to_contain_text("199.5")
     expect(admin.locator(".react-flow__edge.taken")).to_have_count(3)
     link(admin, "Dashboard").click()
     expect(link(admin, "Succeeded").locator("strong")).to_have_text("1")

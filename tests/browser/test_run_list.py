@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from designer.runs.listing import Cursor
 from tests.browser.accessibility import expect_accessible
-from tests.browser.gestures import button, expect_run, link
+from tests.browser.gestures import button, expect_run, expect_text, labelled, link
 from tests.server.test_run_list import orders
 
 
@@ -26,9 +26,9 @@ def test_runs_are_filtered_searched_and_paged_and_the_address_keeps_the_filters(
     button(page, "Show more").click()
     expect(rows).to_have_count(53)
 
-    page.get_by_label("Status").select_option("failed")
-    page.get_by_label("Trigger").select_option("api")
-    page.get_by_label("Started").select_option(label="Last hour")
+    labelled(page, "Status").select_option("failed")
+    labelled(page, "Trigger").select_option("api")
+    labelled(page, "Started").select_option(label="Last hour")
     expect(rows).to_contain_text(["Order 51", "Order 26", "Order 1"])
     page.get_by_role("searchbox").press_sequentially("order 2")
     expect(rows).to_have_count(1)
@@ -37,8 +37,8 @@ def test_runs_are_filtered_searched_and_paged_and_the_address_keeps_the_filters(
     expect_run(page, "Failed")
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("order 2")
-    page.get_by_label("Until").fill("2020-01-01T00:00")
-    expect(page.get_by_text("No run matches")).to_be_visible()
+    labelled(page, "Until").fill("2020-01-01T00:00")
+    expect_text(page, "No run matches")
     expect_accessible(page)
 
     filters = {"workflow": workflow, "failed_node": "stop", "since": runs[2]["created_at"]}
@@ -66,6 +66,6 @@ def test_a_search_that_stopped_short_says_so_and_can_look_further(visit, single)
 
     page.route(re.compile(r"/api/runs/\?search="), stop_short)
     page.get_by_role("searchbox").fill(run["title"])
-    expect(page.get_by_text("No run since")).to_be_visible()
+    expect_text(page, "No run since")
     button(page, "Search older runs").click()
     expect(link(page, run["title"])).to_be_visible()

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
-from tests.browser.gestures import box_of, button, centre, drag, expect_run, link, node
+from tests.browser.gestures import box_of, button, centre, drag, expect_run, labelled, link, node
 from tests.nodes.helpers import connect_model
 from tests.runtime.scripted_model import ScriptedModel, calls, says
 from tests.server.test_retry_on_newest import BROKEN, inside, republish
@@ -26,7 +26,7 @@ def watch(visit, run, user="designer", **options):
 
 
 def panel(page):
-    return page.get_by_label("Run details")
+    return labelled(page, "Run details")
 
 
 def section(page, name):
@@ -75,7 +75,7 @@ def test_a_live_run_shows_what_the_barrier_the_join_and_the_run_wait_for(visit, 
     single.reviewer.decide(review)
     expect_run(page, "Succeeded")
     expect(page.locator(".react-flow__edge.taken")).to_have_count(6)
-    expect(page.get_by_label("Timeline")).to_contain_text("of waiting")
+    expect(labelled(page, "Timeline")).to_contain_text("of waiting")
     expect(panel(page)).not_to_contain_text("waiting for")
 
 
@@ -84,7 +84,7 @@ def test_an_invocation_shows_its_attempts_and_its_data_in_each_form(visit, singl
     remote.script("/stock", reply("Busy", 503), reply({"rows": rows, "shop": {"open": True, "note": None}}))
     run = single.designer.run(through(named("Stock", "http", url=f"{remote.url}/stock", retry_delay=0.01)), {"id": 7})
     page = watch(visit, run)
-    page.get_by_label("Timeline").get_by_role("button", name="Stock").click()
+    labelled(page, "Timeline").get_by_role("button", name="Stock").click()
     expect(section(page, "Earlier attempts")).to_contain_text("503")
     expect(section(page, "Input")).to_contain_text("id 7")
     output = section(page, "Output")
@@ -187,14 +187,14 @@ def test_nested_lists_share_the_room_of_a_table(visit, single):
 
 def test_a_long_run_is_scrubbed_by_pointer_and_keyboard(visit, single):
     page = watch(visit, single.designer.run(counting_to(300), {"n": 0}))
-    timeline, slider = page.get_by_label("Timeline"), page.get_by_role("slider", name="Superstep")
+    timeline, slider = labelled(page, "Timeline"), page.get_by_role("slider", name="Superstep")
     expect(timeline.get_by_role("button", name="Superstep 602")).to_be_in_viewport()
     assert timeline.get_by_role("listitem").count() < 50
     box, (_, y) = box_of(slider), centre(slider)
     drag(page, (box["x"] + box["width"] - 6, y), (box["x"] - 20, y))
     expect(timeline).to_contain_text("After superstep 1 of 602")
     expect_status(page, start="succeeded", add=None, done=None)
-    expect(page.get_by_label("Outputs")).to_have_count(0)
+    expect(labelled(page, "Outputs")).to_have_count(0)
     for _ in range(3):
         page.keyboard.press("ArrowRight")
     node(page, "add").click()
@@ -238,10 +238,10 @@ def test_a_failed_run_says_why_and_can_be_retried(visit, single, remote):
     expect_status(page, step="failed")
     expect(page.get_by_role("alert")).to_contain_text("No funds")
     button(page, "Retry").click()
-    expect(page.get_by_label("Outputs")).to_contain_text("paid")
+    expect(labelled(page, "Outputs")).to_contain_text("paid")
     node(page, "step").click()
     expect(section(page, "Earlier attempts")).to_contain_text("No funds")
-    page.get_by_label("Timeline").get_by_role("button", name="Superstep 2").click()
+    labelled(page, "Timeline").get_by_role("button", name="Superstep 2").click()
     expect_status(page, step="failed")
 
 
@@ -256,6 +256,6 @@ def test_retry_on_the_newest_version_is_refused_with_the_change_and_then_goes_on
     expect_accessible(page)
     republish(single.designer, run["workflow"], document("start > step > new > done", step=setting(), new=setting(x=9)))
     button(page, "Retry on the newest version").click()
-    expect(page.get_by_label("Outputs")).to_contain_text("x 9")
+    expect(labelled(page, "Outputs")).to_contain_text("x 9")
     expect_status(page, new="succeeded")
     expect(page.locator(".page-header")).to_contain_text("v3")

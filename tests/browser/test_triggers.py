@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.gestures import button
+from tests.browser.gestures import button, expect_text, labelled
 from tests.support.deployments import PASSWORD
 from tests.support.documents import node
 from tests.support.processes import eventually
@@ -16,7 +16,7 @@ PHONE = {"width": 390, "height": 800}
 
 
 def choose_file(page, content):
-    page.get_by_label("CSV or Excel file").set_input_files(
+    labelled(page, "CSV or Excel file").set_input_files(
         {"name": "orders.csv", "mimeType": "text/csv", "buffer": content}
     )
 
@@ -25,15 +25,15 @@ def test_a_signed_webhook_is_made_and_its_example_call_works(visit, single):
     workflow = single.designer.publish(orders())
     page = visit("designer", f"/workflows/{workflow}/triggers")
     button(page, "Add webhook").click()
-    page.get_by_label("Require a signature").click()
-    secret = page.get_by_label("Signing secret").input_value()
-    page.get_by_label("When a run ends, call").fill("nowhere")
+    labelled(page, "Require a signature").click()
+    secret = labelled(page, "Signing secret").input_value()
+    labelled(page, "When a run ends, call").fill("nowhere")
     button(page, "Save").click()
-    expect(page.get_by_text("This must be an http:// or https:// address.")).to_be_visible()
-    page.get_by_label("When a run ends, call").fill("")
+    expect_text(page, "This must be an http:// or https:// address.")
+    labelled(page, "When a run ends, call").fill("")
     button(page, "Save").click()
     button(page, "Edit").click()
-    page.get_by_label("Name").fill("Shop")
+    labelled(page, "Name").fill("Shop")
     button(page, "Save").click()
     card = page.get_by_role("article", name="Shop")
     expect(card).to_contain_text("Signed")
@@ -41,7 +41,7 @@ def test_a_signed_webhook_is_made_and_its_example_call_works(visit, single):
     subprocess.run(["sh", "-c", card.locator("pre").inner_text()], env={"SECRET": secret}, check=True)
     assert [run["title"] for run in runs_of(single.designer, workflow)] == ["Order text"]
     button(page, "Pause all").click()
-    expect(page.get_by_text("All triggers are paused")).to_be_visible()
+    expect_text(page, "All triggers are paused")
     button(page, "Delete").click()
     button(page, "Delete webhook").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
@@ -52,14 +52,14 @@ def test_a_schedule_shows_its_next_times_before_it_is_saved(visit, single):
     workflow = single.designer.publish(orders())
     page = visit("designer", f"/workflows/{workflow}/triggers", timezone_id="Europe/Paris", locale="en-GB")
     button(page, "Add schedule").click()
-    page.get_by_label("Cron expression").fill("61 9 * * *")
-    expect(page.get_by_text("The minute field is not valid.")).to_be_visible()
-    page.get_by_label("Cron expression").fill("30 8 1 1 *")
+    labelled(page, "Cron expression").fill("61 9 * * *")
+    expect_text(page, "The minute field is not valid.")
+    labelled(page, "Cron expression").fill("30 8 1 1 *")
     expect(page.get_by_role("listitem").filter(has_text="08:30 CET")).to_have_count(5)
-    page.get_by_label("Id", exact=True).fill("007")
+    labelled(page, "Id").fill("007")
     button(page, "Save").click()
-    expect(page.get_by_text("This is required.")).to_be_visible()
-    page.get_by_label("Total").fill("5")
+    expect_text(page, "This is required.")
+    labelled(page, "Total").fill("5")
     button(page, "Save").click()
     expect(page.get_by_role("article")).to_contain_text("Next:")
     assert triggers_of(single.designer, workflow)[0]["next_at"].endswith("-01-01T07:30:00Z")
@@ -73,41 +73,41 @@ def test_a_public_form_is_one_run_through_a_lost_reply_reloads_and_a_review(new_
     form = add_trigger(single.designer, workflow, "form", name="Expenses", is_public=True, returns_output=True)
     page = new_page(single.url, viewport=PHONE)
     page.goto(form["path"])
-    expect(page.get_by_text("As on the receipt.")).to_be_visible()
-    page.get_by_label("Id", exact=True).fill("<b>007</b>")
-    page.get_by_label("Kind").select_option("Meals")
-    page.get_by_label("Total").fill("1,5")
+    expect_text(page, "As on the receipt.")
+    labelled(page, "Id").fill("<b>007</b>")
+    labelled(page, "Kind").select_option("Meals")
+    labelled(page, "Total").fill("1,5")
     button(page, "Send").click()
-    expect(page.get_by_label("Total")).to_be_focused()
-    page.get_by_label("Total").fill("1.5")
+    expect(labelled(page, "Total")).to_be_focused()
+    labelled(page, "Total").fill("1.5")
     page.route("**/api/forms/*/", lambda route: (route.fetch(), route.abort()), times=1)
     button(page, "Send").click()
-    expect(page.get_by_text("cannot be reached")).to_be_visible()
+    expect_text(page, "cannot be reached")
     page.reload()
-    expect(page.get_by_label("Total")).to_have_value("1.5")
+    expect(labelled(page, "Total")).to_have_value("1.5")
     button(page, "Send").click()
-    expect(page.get_by_text("waiting for the next step")).to_be_visible()
+    expect_text(page, "waiting for the next step")
     [run] = runs_of(single.designer, workflow)
     single.reviewer.decide(single.reviewer.reviews(run)[0])
     page.reload()
-    expect(page.get_by_text("<b>007</b>")).to_be_visible()
+    expect_text(page, "<b>007</b>")
     assert len(runs_of(single.designer, workflow)) == 1
     pause(single.designer, workflow)
     page.goto(form["path"])
-    expect(page.get_by_text("This form is closed")).to_be_visible()
+    expect_text(page, "This form is closed")
 
 
 def test_a_private_form_asks_for_a_sign_in_first(new_page, single):
     workflow = single.designer.publish(orders())
     page = new_page(single.url)
     page.goto(add_trigger(single.designer, workflow, "form")["path"])
-    page.get_by_label("Username").fill("reviewer")
-    page.get_by_label("Password").fill(PASSWORD)
+    labelled(page, "Username").fill("reviewer")
+    labelled(page, "Password").fill(PASSWORD)
     button(page, "Sign in").click()
-    page.get_by_label("Id", exact=True).fill("1")
-    page.get_by_label("Total").fill("5")
+    labelled(page, "Id").fill("1")
+    labelled(page, "Total").fill("5")
     button(page, "Send").click()
-    expect(page.get_by_text("Received and done")).to_be_visible()
+    expect_text(page, "Received and done")
     assert runs_of(single.designer, workflow)[0]["started_by"]["name"] == "reviewer"
 
 
@@ -116,13 +116,13 @@ def test_a_form_holds_back_a_number_or_date_that_would_be_misread(new_page, sing
     page = new_page(single.url, locale="de-DE")
     page.goto(add_trigger(single.designer, workflow, "form", is_public=True)["path"])
     for label, text in {"Id": "1.250", "Total": "1.250", "Day": "0027-01-31"}.items():
-        page.get_by_label(label, exact=True).fill(text)
+        labelled(page, label).fill(text)
     for label, text in {"Total": "1250", "Day": "2027-01-31"}.items():
         button(page, "Send").click()
-        expect(page.get_by_label(label)).to_be_focused()
-        page.get_by_label(label).fill(text)
+        expect(labelled(page, label)).to_be_focused()
+        labelled(page, label).fill(text)
     button(page, "Send").click()
-    expect(page.get_by_text("Received and done")).to_be_visible()
+    expect_text(page, "Received and done")
     [run] = runs_of(single.designer, workflow)
     assert single.designer.reload(run)["outputs"] == [{"id": "1.250", "total": 1250, "day": "2027-01-31"}]
 
@@ -134,15 +134,15 @@ def test_a_messy_file_goes_from_questions_to_retry_and_results(visit, single, re
     page = visit("designer", f"/workflows/{workflow}/triggers")
     page.get_by_role("link", name="Upload a file").click()
     choose_file(page, "Orders\nID;Montant payé\n007;1.234\n008;5\n009;lots\n".encode("windows-1252"))
-    page.get_by_label("Western European").check()
-    expect(page.get_by_text("No column is named 'total'")).to_be_visible()
-    page.get_by_label("Total", exact=True).select_option("B: Montant payé")
-    page.get_by_label("The decimal mark is a comma").check()
+    labelled(page, "Western European (Excel’s plain CSV)").check()  # noqa: RUF001
+    expect_text(page, "No column is named 'total'")
+    labelled(page, "Total").select_option("B: Montant payé")
+    labelled(page, "The decimal mark is a comma").check()
     expect(page.get_by_role("region", name="1 row with errors")).to_contain_text("not 'lots'")
     expect(button(page, "Start 2 runs")).to_be_disabled()
-    page.get_by_label("Skip 1 row with errors").check()
+    labelled(page, "Skip 1 row with errors").check()
     button(page, "Start 2 runs").click()
-    expect(page.get_by_text("Finished, 1 failed")).to_be_visible()
+    expect_text(page, "Finished, 1 failed")
     assert {"id": "007", "total": 1234} in [call.json for call in remote.calls]
     remote.script("/pay", reply({}))
     button(page, "Retry failed rows").click()

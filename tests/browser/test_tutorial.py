@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editing import pick
-from tests.browser.gestures import button, connect, expect_run, expect_saved, link, node
+from tests.browser.gestures import button, connect, expect_run, expect_saved, labelled, link, node
 from tests.support.deployments import PASSWORD
 from tests.support.processes import ROOT, Process, free_port
 
@@ -34,9 +34,9 @@ def photograph(page, name):
 
 def join(page, invitation, role):
     page.goto(invitation)
-    page.get_by_label("Your name").fill(role.title())
-    page.get_by_label("Username").fill(role)
-    page.get_by_label("Password").fill(PASSWORD)
+    labelled(page, "Your name").fill(role.title())
+    labelled(page, "Username").fill(role)
+    labelled(page, "Password").fill(PASSWORD)
     button(page, "Create account").click()
 
 
@@ -50,25 +50,25 @@ def add_after(page, id, label):
     node(page, id).locator(".node-title").click()
     page.keyboard.press("n")
     pick(page, label)
-    expect(page.get_by_label("Node name")).to_have_attribute("placeholder", label)
+    expect(labelled(page, "Node name")).to_have_attribute("placeholder", label)
 
 
 def draw(page):
     button(page, "New workflow").click()
     button(page, "Blank workflow").click()
-    page.get_by_label("Workflow name").fill("Refunds")
+    labelled(page, "Workflow name").fill("Refunds")
     settings = page.get_by_role("complementary", name="Settings")
     node(page, "start").click()
     button(settings, "Add").click()
-    retype(settings.get_by_label("Name", exact=True), "amount")
-    settings.get_by_label("Type").select_option("number")
+    retype(labelled(settings, "Name"), "amount")
+    labelled(settings, "Type").select_option("number")
     add_after(page, "start", "Switch")
-    retype(settings.get_by_label("Port", exact=True), "large")
-    retype(settings.get_by_label("When", exact=True), "input.amount > 100")
+    retype(labelled(settings, "Port"), "large")
+    retype(labelled(settings, "When"), "input.amount > 100")
     add_after(page, "switch", "Review")
-    retype(settings.get_by_label("Question"), "Refund {{ input.amount }}?")
+    retype(labelled(settings, "Question"), "Refund {{ input.amount }}?")
     add_after(page, "review", "Output")
-    retype(settings.get_by_label("Value"), "{{ input.amount }}")
+    retype(labelled(settings, "Value"), "{{ input.amount }}")
     button(page, "Close settings").click()
     page.keyboard.press("f")
     expect(node(page, "start")).to_be_in_viewport(ratio=1)
@@ -81,7 +81,7 @@ def draw(page):
 
 def start(page, amount, action):
     button(page, "Run").click()
-    page.get_by_role("dialog").get_by_label("Amount").fill(amount)
+    labelled(page.get_by_role("dialog"), "Amount").fill(amount)
     button(page.get_by_role("dialog"), action).click()
 
 
@@ -91,7 +91,7 @@ def call_webhook(page):
     link(page, "Triggers").click()
     button(page, "Add webhook").click()
     button(page, "Save").click()
-    address = page.get_by_label("Address", exact=True).input_value()
+    address = labelled(page, "Address").input_value()
     command = re.search(r"^curl .*", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.MULTILINE)[0]
     subprocess.run(["sh", "-c", command.replace("ADDRESS", address)], check=True)
 
@@ -112,7 +112,7 @@ def test_the_tutorial_can_be_followed(first_link, new_page):
     link(admin, "People").click()
     button(admin, "Invite").click()
     button(admin, "Create link").click()
-    join(reviewer, admin.get_by_label("Invite link").input_value(), "reviewer")
+    join(reviewer, labelled(admin, "Invite link").input_value(), "reviewer")
     admin.keyboard.press("Escape")
 
     link(admin, "Workflows").click()
@@ -120,11 +120,11 @@ def test_the_tutorial_can_be_followed(first_link, new_page):
     start(admin, "250", "Run")
     expect_run(admin, "Waiting")
     link(reviewer, "Refund 250?").click()
-    reviewer.get_by_label("Amount").fill("200")
+    labelled(reviewer, "Amount").fill("200")
     photograph(reviewer, "inbox")
     button(reviewer, "Approve").click()
     expect_run(admin, "Succeeded")
-    expect(admin.get_by_label("Outputs")).to_contain_text("200")
+    expect(labelled(admin, "Outputs")).to_contain_text("200")
     photograph(admin, "run")
 
     call_webhook(admin)
@@ -137,5 +137,5 @@ def test_the_tutorial_can_be_followed(first_link, new_page):
     button(admin, "New workflow").click()
     admin.get_by_role("button", name="Invoice approval").click()
     node(admin, "two").click()
-    expect(admin.get_by_label("Question")).to_be_visible()
+    expect(labelled(admin, "Question")).to_be_visible()
     photograph(admin, "editor")

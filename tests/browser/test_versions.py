@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import expect_accessible
 from tests.browser.editing import open_editor, saved
-from tests.browser.gestures import button, expect_run, node
+from tests.browser.gestures import button, expect_run, expect_text, labelled, node
 from tests.support import documents
 
 
@@ -24,7 +24,7 @@ def test_publishing_shows_a_colleagues_unfinished_changes(visit, single):
     single.admin.expect(200, "PUT", f"{path}draft/", {"revision": 1, "document": theirs})
     page.reload()
     node(page, "check").click()
-    page.get_by_label("Question").fill("Pay now?")
+    labelled(page, "Question").fill("Pay now?")
     button(page, "Run").click()
     button(page, "Publish and run").click()
 
@@ -60,27 +60,27 @@ def test_versions_are_compared_and_restored(visit, single):
     page, _, stored = published_editor(visit, single)
     dialog = page.get_by_role("dialog")
     node(page, "check").click()
-    page.get_by_label("Question").fill("Second?")
+    labelled(page, "Question").fill("Second?")
     button(page, "Publish").click()
     button(dialog, "Publish").click()
-    expect(page.get_by_text("Published v2")).to_be_visible()
-    page.get_by_label("Question").fill("Third?")
+    expect_text(page, "Published v2")
+    labelled(page, "Question").fill("Third?")
 
     button(page, "History").click()
     expect(dialog.locator("del, ins")).to_have_text(["Second?", "Third?"])
     dialog.get_by_role("button", name="Version 1 designer").click()
-    dialog.get_by_label("Compare version 1 with").select_option("2")
+    labelled(dialog, "Compare version 1 with").select_option("2")
     expect(dialog.locator("del, ins")).to_have_text(["Pay?", "Second?"])
     expect_accessible(page)
     button(dialog, "Restore version 1").click()
-    expect(page.get_by_label("Question")).to_have_text("Pay?")
+    expect(labelled(page, "Question")).to_have_text("Pay?")
     assert (saved(page, stored)[0]["check"]["config"], stored()["published"]["number"]) == ({"title": "Pay?"}, 2)
     button(page, "Undo").click()
-    expect(page.get_by_label("Question")).to_have_text("Third?")
+    expect(labelled(page, "Question")).to_have_text("Third?")
 
     button(page, "History").click()
     button(dialog, "Restore version 2").click()
-    expect(page.get_by_text("Published v2")).to_be_visible()
+    expect_text(page, "Published v2")
     assert not stored()["has_changes"]
 
 
@@ -91,17 +91,17 @@ def choose(page, menu, item):
 
 def test_a_workflow_is_exported_imported_duplicated_and_archived(visit, single, tmp_path):
     page, _ = open_editor(visit, single, documents.approval())
-    page.get_by_label("Workflow name").fill("Travels well")
+    labelled(page, "Workflow name").fill("Travels well")
     with page.expect_download() as download:
         choose(page, "More actions", "Export")
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
     assert (file.name, json.loads(file.read_text())["name"]) == ("travels-well.json", "Travels well")
 
     choose(page, "More actions", "Duplicate")
-    expect(page.get_by_label("Workflow name")).to_have_value("Travels well (copy)")
+    expect(labelled(page, "Workflow name")).to_have_value("Travels well (copy)")
     choose(page, "More actions", "Archive")
-    expect(page.get_by_text("This workflow is archived")).to_be_visible()
-    expect(page.get_by_label("Palette")).to_have_count(0)
+    expect_text(page, "This workflow is archived")
+    expect(labelled(page, "Palette")).to_have_count(0)
 
     page.goto("/workflows")
     page.get_by_role("radio", name="Archived").click()
@@ -117,4 +117,4 @@ def test_a_workflow_is_exported_imported_duplicated_and_archived(visit, single, 
     expect(page.get_by_role("button", name="Invoice approval")).to_contain_text("Needs")
     expect_accessible(page)
     page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_label("Workflow name")).to_have_value("Travels well")
+    expect(labelled(page, "Workflow name")).to_have_value("Travels well")
