@@ -70,7 +70,7 @@ class _Guest:
         faults = []
         for shape in input_shapes(self.workflow):
             try:
-                return shape.read(await self._ctx.evaluate(self._settings.input))
+                return shape.read(await self._ctx.evaluate(self._settings.input), self._ctx.optional_inputs)
             except ValueError as error:
                 faults.append(str(error))
         if faults:

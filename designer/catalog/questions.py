@@ -1,5 +1,6 @@
 """A Python workflow's question as a review, with a form made from its `response_type`."""
 
+from collections.abc import Container
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -30,10 +31,10 @@ class Shape:
             self._adapter, self.schema = TypeAdapter(Any), {}
         self.fields = schemas.fields_from(self.schema)
 
-    def read(self, given: Json) -> Any:
+    def read(self, given: Json, from_form: Container[str] = ()) -> Any:
         """Raises `ValueError`, in words for the person who gave the value."""
         try:
-            return self._adapter.validate_json(jsontext.dump(schemas.without_blanks(given, self.schema)))
+            return self._adapter.validate_json(jsontext.dump(schemas.without_blanks(given, self.schema, from_form)))
         except ValidationError as error:
             faults = field_errors(error).items()
             raise ValueError(" ".join(f"{path}: {text}" if path else text for path, text in faults)) from None
@@ -72,7 +73,7 @@ class Form:
             return self._shape.read(self._buttons[decision["outcome"]])
         # Text that was typed and then cleared is as empty as text that was never typed.
         given = {name: None if value == "" else value for name, value in decision["fields"].items()}
-        return self._shape.read(given if self._shape.fields else given[_ANSWER])
+        return self._shape.read(given, from_form=given) if self._shape.fields else self._shape.read(given[_ANSWER])
 
 
 def _titled(data: Json, otherwise: str) -> tuple[str, Json]:

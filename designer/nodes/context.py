@@ -33,10 +33,11 @@ class Callee(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """What a node's expressions can see of the workflow around it."""
+    """What a node and its expressions can see of the workflow around it."""
 
     variables: frozenset[str]
     callback_nodes: tuple[str, ...]
+    optional_inputs: frozenset[str]
 
 
 class RunServices(Protocol):
@@ -118,6 +119,11 @@ class NodeContext:
         """In `resume`: the `memo` of the request that was answered."""
         memo = self._progress.memo
         return memo and memo.value
+
+    @property
+    def optional_inputs(self) -> frozenset[str]:
+        """The start node's fields that are null when they are left empty."""
+        return self._surroundings.optional_inputs
 
     @property
     def variables(self) -> dict[str, Json]:

@@ -1,6 +1,6 @@
 """Declared fields to and from JSON Schema, which is how models and Python types describe values."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import or_
@@ -119,10 +119,19 @@ def without_typed_dicts(annotation: Any) -> Any:
     return reduce(or_, arguments) if origin in (Union, UnionType) else origin[arguments]
 
 
-def without_blanks(given: Json, root: Schema) -> Json:
-    """A form gives null for a field that was left empty, where the type may have a default."""
+def _takes_null(schema: Schema) -> bool:
+    is_any = not schema.keys() & {"type", "enum", "anyOf", "oneOf"}
+    return is_any or bool(schema.get("nullable")) or None in schema.get("enum", ())
+
+
+def without_blanks(given: Json, root: Schema, from_form: Container[str]) -> Json:
+    """Drops each null that stands for a default: the type refuses it, or it is how a form says "left empty"."""
     schema = resolved(root, root)
     if not isinstance(given, dict):
         return given
-    optional = schema.get("properties", {}).keys() - set(schema.get("required", ()))
-    return {name: value for name, value in given.items() if value is not None or name not in optional}
+    defaulted = {
+        name
+        for name, part in schema.get("properties", {}).items()
+        if name not in schema.get("required", ()) and (name in from_form or not _takes_null(resolved(part, root)))
+    }
+    return {name: value for name, value in given.items() if value is not None or name not in defaulted}

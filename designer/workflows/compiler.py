@@ -42,9 +42,10 @@ async def _hand_out_item(settings: Settings, ctx: NodeContext) -> Send:
 
 
 class _Compiler:
-    def __init__(self, analysis: Analysis, with_pins: bool) -> None:
+    def __init__(self, analysis: Analysis, start: StartSettings, with_pins: bool) -> None:
         self._analysis = analysis
         self._with_pins = with_pins
+        self._optional_inputs = frozenset(field.name for field in start.fields if not field.required)
         nodes, bit = analysis.nodes, analysis.paths.bit
         referred = {id: sum(bit[other] for other in node.needs.nodes) for id, node in nodes.items()}
         self._callback_nodes: dict[str | None, list[str]] = {}
@@ -70,7 +71,9 @@ class _Compiler:
             and not opens_body
             and kind.has_error_port(node.config),
             needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
-            surroundings=Surroundings(self._variables, tuple(self._callback_nodes.get(node.parent, ()))),
+            surroundings=Surroundings(
+                self._variables, tuple(self._callback_nodes.get(node.parent, ())), self._optional_inputs
+            ),
             max_supersteps=analysis.document.max_supersteps,
             pinned=Send(pin.value, pin.port, {**kind.details_by(pin.port, pin.details), "pinned": True})
             if pin
@@ -108,10 +111,11 @@ class _Compiler:
 def compile_analysis(analysis: Analysis, *, with_pins: bool = False) -> Compiled:
     if analysis.problems:
         raise InvalidWorkflow(analysis.problems)
-    compiler, nodes = _Compiler(analysis, with_pins), analysis.nodes
+    nodes = analysis.nodes
     containers = [id for id, node in nodes.items() if node.kind.shape == "container"]
     start = nodes[analysis.starts[0]].settings
     assert isinstance(start, StartSettings)
+    compiler = _Compiler(analysis, start, with_pins)
     calls = frozenset(id for node in nodes.values() for id in node.needs.workflows)
     graphs, document = {id: compiler.graph(id) for id in (None, *containers)}, analysis.document
     return Compiled(graphs, start, document.name, calls, document.description)

@@ -173,3 +173,24 @@ class Asker(Executor):
 
 def asking() -> Workflow:
     return WorkflowBuilder(start_executor=Asker()).build()
+
+
+class Query(BaseModel):
+    limit: int | None = 10
+    order: str | None = "name"
+    page: int = 1
+
+
+@workflow
+async def look_up(query: Query, ctx: RunContext) -> list:
+    return [query, await ctx.request_info("And next?", Query)]
+
+
+class Label(BaseModel):
+    text: Any = "none"
+    size: Literal["small", None] = "small"
+
+
+@workflow
+async def print_label(label: Label) -> Label:
+    return label

@@ -189,3 +189,19 @@ def test_a_faulty_module_is_named(tmp_path, monkeypatch, source, cause):
     monkeypatch.delitem(sys.modules, "faulty", raising=False)
     with pytest.raises(ImproperlyConfigured, match=cause):
         discover(["faulty"])
+
+
+def test_null_is_none_where_the_type_allows_it_unless_it_is_a_field_left_empty(operated):
+    usual = {"limit": 10, "order": "name", "page": 1}
+    nulls, step = dict.fromkeys(usual), node(f"python:{MODULE}.look_up")
+    form = node("start", fields=[{"name": "limit", "type": "integer", "required": False}])
+    for run, received in [
+        (operated.designer.run(through(step), nulls), {**nulls, "page": 1}),
+        (operated.designer.run(document("start > step > done", start=form, step=step), nulls), usual | {"order": None}),
+        (start(operated, "Look up", nulls), usual),  # as its form sends them
+    ]:
+        operated.reviewer.decide(open_reviews(operated, run)[0], "submit")
+        assert operated.designer.until(run, "succeeded")["outputs"] == [[received, usual]]
+    blank = {"text": None, "size": None}
+    assert start(operated, "Print label", blank)["outputs"] == [blank]
+    assert start(operated, "Print label", {})["outputs"] == [{"text": "none", "size": "small"}]
