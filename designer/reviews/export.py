@@ -9,7 +9,7 @@ from designer.accounts.models import User
 from designer.common.jsontext import Json
 from designer.common.links import absolute_url
 from designer.reviews import history
-from designer.reviews.models import Review, ReviewStatus
+from designer.reviews.models import Review
 
 _PAGE = 200
 _MAX_SPREAD_COLUMNS = 200
@@ -58,10 +58,8 @@ def review_table(reviews: QuerySet[Review]) -> Iterator[Line]:
     for review in _whole(reviews):
         decisions = review.decisions.all()
         agreeing = [each for each in decisions if each.counts and each.outcome == review.outcome]
-        data, answers, edits = review.data, review.answers, [change for each in decisions for change in each.changes]
-        if review.revision > 1 and review.status not in (ReviewStatus.OPEN, ReviewStatus.DECIDED):
-            data, answers, edits = history.data_at(review, 1), {}, []  # they never left the node
-        cells = _spread(data, review.facts, answers)
+        edits = [] if history.has_lapsed_edits(review) else [change for each in decisions for change in each.changes]
+        cells = _spread(history.standing_data(review), review.facts, history.standing_answers(review))
         yield [
             *(review.workflow_name, review.title, review.status, review.outcome),  # type: ignore[attr-defined]
             _username(review.decided_by),

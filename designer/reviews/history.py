@@ -43,9 +43,23 @@ def entries(review: Review) -> list[Entry]:
 
 def data_at(review: Review, revision: int) -> Json:
     data = review.data
-    for decision in review.decisions.filter(revision__gte=revision).order_by("-pk"):
-        data = with_changes(data, decision.changes, "before")
+    for decision in reversed(review.decisions.all()):  # not filtered, so that a prefetch serves it
+        if decision.revision >= revision:
+            data = with_changes(data, decision.changes, "before")
     return data
+
+
+def has_lapsed_edits(review: Review) -> bool:
+    """It closed undecided, so its edits and answers never left the node. They belong to its history alone."""
+    return review.revision > 1 and review.status not in (ReviewStatus.OPEN, ReviewStatus.DECIDED)
+
+
+def standing_data(review: Review) -> Json:
+    return data_at(review, 1) if has_lapsed_edits(review) else review.data
+
+
+def standing_answers(review: Review) -> dict[str, Json]:
+    return {} if has_lapsed_edits(review) else review.answers
 
 
 class Round(NamedTuple):
@@ -75,5 +89,5 @@ def rounds(review: Review, user: User) -> Rounds | None:
         for back, each in enumerate(shown.defer("data", "facts", "instructions").order_by("-visit"))
     ]
     last = earlier[0].review
-    changed = differences(last.data, data_at(review, 1)) + differences(last.facts, review.facts)
+    changed = differences(standing_data(last), data_at(review, 1)) + differences(last.facts, review.facts)
     return Rounds(len(ids) + 1, earlier, changed)

@@ -90,7 +90,7 @@ class ReviewRowSerializer(ReviewSummarySerializer):
     asks = AskedFieldSerializer(many=True, source="fields")
     data = AnyValue(allow_null=True, source="shown.data", default=None)  # type: ignore[assignment]
     facts = serializers.DictField(source="shown.facts", default=dict)
-    answers = serializers.DictField()
+    answers = serializers.DictField(source="shown_answers")
     is_too_large = serializers.BooleanField(help_text="Its data is left out.")
 
     class Meta:
@@ -184,6 +184,10 @@ class ReviewSerializer(ReviewSummarySerializer):
     def _user(self) -> User:
         user: User = self.context["user"]
         return user
+
+    def to_representation(self, review: Review) -> dict[str, Any]:
+        standing = {"data": history.standing_data(review), "answers": history.standing_answers(review)}
+        return super().to_representation(review) | standing
 
     def get_instructions(self, review: Review) -> str:
         return with_literals(review.instructions)

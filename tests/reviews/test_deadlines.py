@@ -113,3 +113,37 @@ def test_state_votes_and_deadlines_outlive_the_workers(own_cluster):
     own_cluster.start_worker()
     assert designer.until(patient, "succeeded")["outputs"] == [f"{2**53 + 1};0.5;"]
     assert designer.until(hurried, "succeeded")["outputs"][0]["decision"]["outcome"] == "timeout"
+
+
+@pytest.mark.parametrize("status", ["timed_out", "cancelled", "decided"])
+def test_a_closed_review_shows_an_edit_only_if_it_left_the_node(single, status):
+    run, review = ask(single, {"total": 9}, deadline=HOUR, quorum=2, fields=[{"name": "account"}])
+    edited = ({"total": 900}, {"account": "4100"})
+    single.reviewer.decide(review, data=edited[0], answers=edited[1])
+
+    def shown():
+        (row,) = single.reviewer.read(f"/api/reviews/table/?run={run['id']}")["results"]
+        return [(each["data"], each["answers"]) for each in (row, single.reviewer.read(path_of(review)))]
+
+    assert shown() == [edited] * 2
+    if status == "timed_out":
+        let_an_hour_pass(single, review)
+    elif status == "cancelled":
+        single.designer.expect(200, "POST", f"/api/runs/{run['id']}/cancel/")
+    else:
+        single.colleague.decide(review)
+    eventually(lambda: single.reviewer.reviews(run, status))
+    assert shown() == [edited if status == "decided" else ({"total": 9}, {})] * 2
+    assert single.reviewer.read(path_of(review, "revisions/2"))["data"] == edited[0]
+
+
+def test_a_round_after_a_timeout_is_not_compared_with_the_edit_that_lapsed(single):
+    graph = document(
+        "start > check:approve > done; check:timeout > check", check=node("review", deadline=HOUR, quorum=2)
+    )
+    run = single.designer.run(graph, {"total": 9})
+    (first,) = single.reviewer.reviews(run)
+    single.reviewer.decide(first, data={"total": 900})
+    let_an_hour_pass(single, first)
+    (second,) = eventually(lambda: [each for each in single.reviewer.reviews(run) if each["id"] != first["id"]])
+    assert single.reviewer.read(path_of(second))["rounds"]["differences"] == []

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.models import Group
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Q, QuerySet, TextField, prefetch_related_objects
 from django.db.models.functions import Left
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
@@ -16,7 +16,7 @@ from designer.accounts.reviewers import reviewers
 from designer.common import jsontext
 from designer.common.api import validated
 from designer.common.csvfile import csv_response
-from designer.reviews import export, listing, requests, serializers
+from designer.reviews import export, history, listing, requests, serializers
 from designer.reviews.models import Review
 from designer.reviews.standing import for_display
 
@@ -50,10 +50,13 @@ class ReviewTableView(ReviewsView):
 
     def paginate_queryset(self, queryset: Any) -> Any:
         rows: Any = super().paginate_queryset(queryset)
+        prefetch_related_objects([row for row in rows if history.has_lapsed_edits(row)], "decisions")
         for row in rows:
+            row.shown_answers = history.standing_answers(row)
             row.is_too_large = len(row.data_start) + len(row.facts_start) >= _MAX_ROW_LENGTH
             if not row.is_too_large:
-                row.shown = {"data": jsontext.load(row.data_start), "facts": jsontext.load(row.facts_start)}
+                row.data = jsontext.load(row.data_start)
+                row.shown = {"data": history.standing_data(row), "facts": jsontext.load(row.facts_start)}
         return rows
 
 
