@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from runtime.agents.messages import Content, Message, Usage
 from runtime.agents.schemas import as_text
+from runtime.agents.thinking import ThinkingFilter
 from runtime.errors import BrokenStreamError, ModelRefusalError, TruncatedReplyError
 
 _CUT_OFF = ("length", "model_length")
@@ -52,6 +53,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     calls: list[_PartialCall] = field(default_factory=list)
     _by_index: dict[Any, _PartialCall] = field(default_factory=dict)
+    _thinking: ThinkingFilter = field(default_factory=ThinkingFilter)
 
     def add(self, body: dict[str, Any], part_name: str) -> str:
         """Take a response body or a chunk, and give its new text."""
@@ -67,6 +69,7 @@ class Reply:
             self._add_call(piece, whole=part_name == "message")
         content = part.get("content") or ""
         text = content if isinstance(content, str) else "".join(each.get("text", "") for each in content)
+        text = self._thinking.add(text, is_last=part_name == "message" or self.finish_reason is not None)
         self.text.append(text)
         return text
 

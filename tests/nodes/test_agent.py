@@ -277,3 +277,8 @@ def test_a_nul_character_in_a_reply_is_kept_and_one_in_an_error_is_replaced(step
     stepwell.reviewer.decide(open_reviews(stepwell, run)[0])
     assert stepwell.designer.until(run, "succeeded")["outputs"] == ["a\0b"]
     assert "no\ufffdmodel" in stepwell.designer.until(stepwell.designer.start(workflow, "fail"), "failed")["error"]
+
+
+def test_a_reasoning_models_thinking_is_no_part_of_the_output(single, model):
+    model.script(says("<think>They greet me.</think>\n\nHello."))
+    assert single.designer.run(through(agent(single, model)))["outputs"] == ["Hello."]

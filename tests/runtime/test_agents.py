@@ -24,6 +24,7 @@ from runtime import (
     Usage,
     tool,
 )
+from runtime.agents import wire
 from tests.runtime.scripted_model import Reply, calls, fails, says
 
 
@@ -276,3 +277,33 @@ async def test_method_marked_as_a_tool_is_bound_to_its_object(model, client):
     await Agent(client, tools=[Till().add_to_total]).run("Go", approve=approve)
     assert model.requests[1]["messages"][-1]["content"].endswith("6")
     assert Till().add_to_total(2) == 3
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("<think>Is 2 < 3? Yes.</think>\n\nIt is  so. ", "It is  so. "),
+        ("\n<think>\n\n</think>It is </think>", "It is </think>"),
+        ("<think>Nothing to say.</think>\n", ""),
+        ("Write <think>this</think> first.", None),
+        (" <thinker>Rodin</thinker>", None),
+        ("<think> is a tag.", None),
+        ("<th", None),
+    ],
+)
+async def test_a_leading_think_block_is_left_out_however_the_reply_is_split(model, client, written, text):
+    text = written if text is None else text
+    chunks = [{"delta": {"content": letter}} for letter in written] + [{"finish_reason": "stop"}]
+    reply = wire.Reply()
+    assert "".join(reply.add({"choices": [chunk]}, "delta") for chunk in chunks) == reply.message().text == text
+    model.script(says(written), says(written))
+    updates = []
+    assert (await Agent(client).run("Is it?")).text == text
+    assert (await Agent(client).run("Is it?", on_update=updates.append)).text == text
+    assert "".join(update.text for update in updates) == text
+
+
+async def test_thinking_neither_breaks_structured_output_nor_goes_back_to_the_model(model, client):
+    model.script(calls(("add", {"a": 2}), text="<think>I must add.</think>"), says("<think>So {3}.</think>\n3"))
+    response = await Agent(client, tools=[add]).run("2 + 1?", response_format=int)
+    assert (response.value, "I must add" in str(model.requests[1])) == (3, False)
