@@ -13,6 +13,7 @@ from runtime.agents.messages import (
     ToolApproval,
     Usage,
 )
+from runtime.agents.schemas import check_json_schema
 from runtime.agents.tools import FunctionTool, Tool, tool
 from runtime.agents.workflow_agent import FunctionalWorkflowAgent, WorkflowAgent
 from runtime.checkpoints.codec import register_checkpoint_type
@@ -144,6 +145,7 @@ __all__ = [
     "WorkflowRunnerException",
     "WorkflowValidationError",
     "WorkflowViz",
+    "check_json_schema",
     "checked_response",
     "executor",
     "fold_changes",

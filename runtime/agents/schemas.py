@@ -43,6 +43,11 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a number")
 
 
+def check_json_schema(schema: Mapping[str, Any]) -> None:
+    """Raises `ValueError` unless an agent can use it, as a `response_format` or as a tool's parameters."""
+    Schema(schema)
+
+
 @lru_cache(maxsize=512)
 def _json_validator(text: str) -> Any:
     """Kept, because checking a schema costs far more than checking a value against it."""
@@ -52,11 +57,13 @@ def _json_validator(text: str) -> Any:
     from runtime.agents.patterns import FORMATS, with_bounded_patterns
 
     schema = json.loads(text)
-    cls: Any = jsonschema.validators.validator_for(schema)
     try:
+        cls: Any = jsonschema.validators.validator_for(schema)
         cls.check_schema(schema, format_checker=FORMATS)
     except jsonschema.SchemaError as error:
-        raise ValueError(f"Not a valid JSON schema: {error.message}") from None
+        raise ValueError(f"Not a valid JSON schema: {error.message[:300]}") from None
+    except (TypeError, AttributeError, RecursionError):  # its $schema is no text, or it is nested too deeply
+        raise ValueError("Not a valid JSON schema.") from None
     own = {key: value for key, value in schema.items() if key != "$schema"}  # it would bring the plain class back
     return with_bounded_patterns(cls)(own, registry=Registry())  # the default registry would fetch a remote $ref
 

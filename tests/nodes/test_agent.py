@@ -98,7 +98,7 @@ def test_a_schema_is_not_enforced_until_the_model_has_done_with_its_tools(single
 
 def test_a_faulty_schema_is_a_problem_before_any_run(single, model):
     (problem,) = problems(single, through(agent(single, model, output_schema={"type": "thing"})))
-    assert (problem["setting"], "not a JSON Schema" in problem["message"]) == ("output_schema", True)
+    assert (problem["setting"], "Not a valid JSON schema" in problem["message"]) == ("output_schema", True)
 
 
 @pytest.mark.parametrize(
@@ -282,3 +282,12 @@ def test_a_nul_character_in_a_reply_is_kept_and_one_in_an_error_is_replaced(step
 def test_a_reasoning_models_thinking_is_no_part_of_the_output(single, model):
     model.script(says("<think>They greet me.</think>\n\nHello."))
     assert single.designer.run(through(agent(single, model)))["outputs"] == ["Hello."]
+
+
+def test_the_node_takes_the_schemas_that_the_engine_takes(single, model):
+    model.script(says('"7"'), says('"Müller"'))
+    step = agent(single, model, output_schema={"type": "string", "pattern": r"^\p{L}+$"})
+    assert single.designer.run(through(step))["outputs"] == ["Müller"]
+    for schema in ({"pattern": "("}, {"$schema": []}, {"$schema": 5}):
+        (problem,) = problems(single, through(agent(single, model, output_schema=schema)))
+        assert problem["setting"] == "output_schema"

@@ -20,7 +20,7 @@ from designer.nodes.review_settings import Groups, People, assignees
 from designer.nodes.schemas import type_from
 from designer.nodes.settings import LongText, default, require_distinct
 from designer.nodes.waits import ChildRunsRequest, WaitRequest, Waits
-from runtime import Agent, Content, FunctionalWorkflow, RunContext, Workflow, WorkflowEvent, workflow
+from runtime import Agent, Content, FunctionalWorkflow, RunContext, Workflow, WorkflowEvent, check_json_schema, workflow
 
 _TOOLS: dict[str, Any] = {"section": "Tools"}
 _SHOWN = 1000  # characters of a tool's arguments or result, in the log
@@ -50,14 +50,7 @@ class AgentSettings(ModelSettings):
     @classmethod
     def _is_a_schema(cls, schema: dict[str, Any] | None) -> dict[str, Any] | None:
         if schema is not None:
-            import jsonschema
-
-            try:
-                jsonschema.validators.validator_for(schema).check_schema(schema)
-            except jsonschema.SchemaError as error:
-                raise ValueError(f"This is not a JSON Schema: {error.message[:300]}") from None
-            except (TypeError, AttributeError, RecursionError):
-                raise ValueError("This is not a JSON Schema.") from None
+            check_json_schema(schema)
         return schema
 
     @model_validator(mode="after")
