@@ -1,15 +1,23 @@
 """JSON as text. It is stored as text too, which keeps key order, large integers and NUL on every database."""
 
 import json
+import re
 from typing import Any
 
 import pydantic_core
 
 Json = Any
 
+_MEDIA_TYPE = re.compile(r"[/+-]json(-[\d.]+)?$")  # also as in application/x-amz-json-1.1
+
 
 class Unwritable(ValueError):
     """The value has a lone surrogate, NaN, or more than 255 levels."""
+
+
+def is_media_type(media_type: str) -> bool:
+    """Give it in lower case, without parameters."""
+    return _MEDIA_TYPE.search(media_type) is not None
 
 
 def dump(value: Json) -> str:

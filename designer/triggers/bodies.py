@@ -13,7 +13,6 @@ from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 
 _MAX_FORM_FIELDS = 1000
-_JSON = ("/json", "+json")
 _MULTIPART, _URLENCODED = "multipart/form-data", "application/x-www-form-urlencoded"
 
 
@@ -26,14 +25,14 @@ def _type_of(request: HttpRequest) -> str:
 
 
 def is_json_or_form(request: HttpRequest) -> bool:
-    return _type_of(request).endswith(_JSON) or _type_of(request) in (_MULTIPART, _URLENCODED)
+    return jsontext.is_media_type(_type_of(request)) or _type_of(request) in (_MULTIPART, _URLENCODED)
 
 
 def read(request: HttpRequest, lists: Collection[str] = ()) -> Json:
     """In a form, a name gives a list if it is repeated or is one of `lists`, unless it was left empty."""
     if not is_json_or_form(request):
         raise UnknownBody("Send JSON or a form, and name it in Content-Type, such as application/json.")
-    if _type_of(request).endswith(_JSON):
+    if jsontext.is_media_type(_type_of(request)):
         try:
             return jsontext.parse_untrusted(request.body)
         except ValueError as error:

@@ -179,3 +179,11 @@ def test_a_graph_in_the_body_is_only_data(single):
     path = add_trigger(single.designer, workflow, "webhook", returns_output=True)["path"]
     assert single.designer.expect(200, "POST", path, body)["outputs"] == [body]
     assert [(run["version_number"], run["is_test"]) for run in runs_of(single.designer, workflow)] == [(1, False)]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "status"),
+    [("application/x-amz-json-1.1", 202), ("Application/X-JSON; charset=utf-8", 202), ("application/x-ndjson", 415)],
+)
+def test_json_has_the_media_types_that_it_has_in_a_response(single, media_type, status):
+    Hook(single).call(status, content='{"id": "007", "total": 1}', headers={"Content-Type": media_type})

@@ -20,7 +20,6 @@ from designer.nodes.payload import Payload
 from designer.nodes.settings import Fields, HttpConnection, LongText, Url, Value, default
 
 _HEADER_BREAK = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-_JSON_TYPE = re.compile(r"[/+-]json(-[\d.]+)?$")  # also as in application/x-amz-json-1.1
 
 
 class HttpSettings(AttemptSettings):
@@ -101,7 +100,7 @@ def _body_of(reply: Reply, link: Link | None) -> Json:
     if not reply.body:
         return None
     media_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
-    is_json = _JSON_TYPE.search(media_type) is not None
+    is_json = jsontext.is_media_type(media_type)
     try:
         # JSON is always UTF-8 (RFC 8259). Excel's CSV begins with a byte-order mark.
         text = reply.body.decode("utf-8" if is_json else reply.charset).removeprefix("\ufeff")
