@@ -10,7 +10,7 @@ from designer.common.errors import Refusal
 from designer.common.jsontext import Json
 from designer.workflows import drafts
 from designer.workflows.document import read_document
-from designer.workflows.files import MAX_BYTES, document_in, stem_of, text_of
+from designer.workflows.files import MAX_BYTES, are_same, document_in, stem_of, text_of
 from designer.workflows.models import Workflow
 
 _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -45,10 +45,6 @@ def find(id: UUID | None, name: str) -> Workflow | None:
     return found[0] if found else None
 
 
-def is_published(workflow: Workflow) -> bool:
-    return workflow.published is not None and text_of(workflow.published.document) == text_of(workflow.document)
-
-
 def store(path: Path, document: Json, user: User, *, overwrite: bool) -> tuple[Workflow, str]:
     """The workflow, and a word for what happened to it."""
     id, name = id_in(path.name), read_document(document).name
@@ -57,9 +53,9 @@ def store(path: Path, document: Json, user: User, *, overwrite: bool) -> tuple[W
         with write_transaction():
             kept = {"id": id} if id else {}  # sub-workflow nodes refer to it
             return Workflow.objects.create(name=name, document=document, owner=user, updated_by=user, **kept), "created"
-    if text_of(workflow.document) == text_of(document):
+    if are_same(workflow.document, document):
         return workflow, "unchanged"
-    if not overwrite and not is_published(workflow):
+    if not overwrite and workflow.has_changes:
         raise Refusal(
             f"The draft of {workflow.name!r} has changes that are not published, last saved by "
             f"{workflow.updated_by.get_full_name()}. Pass --overwrite to replace them."

@@ -14,6 +14,7 @@ from designer.common.jsontext import Json
 from designer.workflows.changes import changes_between, note_contributions
 from designer.workflows.dependencies import require_runnable
 from designer.workflows.document import read_document
+from designer.workflows.files import are_same
 from designer.workflows.models import Version, Workflow
 
 
@@ -55,7 +56,7 @@ def save(workflow_id: UUID, revision: int, document: Json, user: User) -> Workfl
         workflow = _locked_at(workflow_id, revision)
         note_contributions(workflow, changes, user)
         workflow.name, workflow.document, workflow.revision = after.name, document, revision + 1
-        workflow.has_changes = not Workflow.objects.filter(pk=workflow_id, published__document=document).exists()
+        workflow.has_changes = workflow.published is None or not are_same(workflow.published.document, document)
         workflow.updated_by, workflow.updated_at = user, timezone.now()
         workflow.save()
     return workflow

@@ -30,12 +30,21 @@ def _node_in_order(given: dict[str, Json]) -> dict[str, Json]:
     return node
 
 
-def text_of(document: Json) -> str:
-    """The same text for the same document, whichever client saved it."""
+def _document_in_order(document: Json) -> Json:
     ordered = _in_order({"format": 1, "edges": [], **document}, Document)
     ordered["nodes"] = [_node_in_order(node) for node in ordered["nodes"]]
     ordered["edges"] = [_in_order(edge, Edge) for edge in ordered["edges"]]
-    return json.dumps(ordered, indent=2, ensure_ascii=False) + "\n"
+    return ordered
+
+
+def text_of(document: Json) -> str:
+    """The same text for the same document, whichever client saved it."""
+    return json.dumps(_document_in_order(document), indent=2, ensure_ascii=False) + "\n"
+
+
+def are_same(one: Json, other: Json) -> bool:
+    """Whether their files would be. Not by `text_of`, whose indenting is too slow for every save."""
+    return jsontext.dump(_document_in_order(one)) == jsontext.dump(_document_in_order(other))
 
 
 def stem_of(document: Json) -> str:

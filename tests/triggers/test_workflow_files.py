@@ -82,3 +82,12 @@ def test_a_file_with_neither_name_nor_id_replaces_no_workflow(single, tmp_path):
         nameless = {key: value for key, value in through(setting(n=number)).items() if key != "name"}
         (file := tmp_path / f"{number}.json").write_text(json.dumps(nameless))
         assert "created" in manage(single, "import_workflows", file, "--publish")
+
+
+def test_the_editor_and_an_import_agree_that_the_order_of_keys_is_no_change(single, tmp_path):
+    document = named(through(setting(n=1)))
+    workflow = single.designer.publish(document)
+    reordered = {"revision": 1, "document": dict(reversed(document.items()))}
+    assert not single.designer.expect(200, "PUT", f"/api/workflows/{workflow}/draft/", reordered)["has_changes"]
+    manage(single, "export_workflows", tmp_path, workflow)
+    assert manage(single, "import_workflows", tmp_path, "--publish").endswith(": unchanged\n")

@@ -80,7 +80,7 @@ def _author(name: str | None) -> User:
 
 def _publish(stored: dict[Path, Workflow], user: User) -> Iterator[tuple[Path, int | None]]:
     """In rounds, because a workflow can be published only after those that it calls."""
-    waiting = [file for file, workflow in stored.items() if not workflow_files.is_published(workflow)]
+    waiting = [file for file, workflow in stored.items() if workflow.has_changes]
     while waiting:
         refused = {}
         for file in waiting:
