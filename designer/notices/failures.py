@@ -21,7 +21,9 @@ def _items(run_ids: Sequence[UUID]) -> Iterator[Item]:
             yield Item(run.title or run.workflow.name, f"/runs/{run.pk}", cause, people)
 
 
-RUN_FAILED = Kind("run.failed", "A run fails", "Run failed", "runs failed", "/runs?status=failed", _items)
+RUN_FAILED = Kind(
+    "run.failed", "A run fails", "Run failed", "runs failed", "/runs?status=failed", _items, has_groups=False
+)
 
 
 def run_ended(run: Run) -> None:

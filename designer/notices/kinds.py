@@ -26,6 +26,7 @@ class Kind(NamedTuple):
     # Asked when the message is written, so it can leave out what no longer needs telling.
     items: Callable[[Sequence[UUID]], Iterable[Item]]
     is_timed: bool = False  # a batch's come due one by one, with no run at work in between
+    has_groups: bool = True  # its items can name groups, and so reach a group's channel
 
 
 registry: dict[str, Kind] = {}

@@ -34,6 +34,10 @@ class NoticeChannelSerializer(StrictSerializer):
         raise serializers.ValidationError("This must be an address that starts with https:// or http://.")
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        for kind in (kinds.registry[name] for name in given["kinds"]):
+            if given["group"] is not None and not kind.has_groups:
+                fault = f"A group's channel gets only that group's reviews, never “{kind.label}” ({kind.name})."
+                raise serializers.ValidationError({"group": f"{fault} Leave out that kind, or the group."})
         return {**given, "host": urlsplit(given["url"]).hostname} if "url" in given else given
 
 

@@ -196,7 +196,7 @@ def test_a_mail_that_the_server_puts_off_is_sent_again(mailing, mailbox):
 def test_a_channel_gets_inert_slack_text_with_retries_under_one_key(mailing, remote, add_channel):
     remote.script("/hook", reply(status=500), reply(status=429), reply())
     add_channel()
-    add_channel("/managers", group="Managers")
+    add_channel("/managers", group="Managers", kinds=["review.waiting"])
     _, review = ask(mailing, "<!channel> & @here", title="{{ input }}", people=["reviewer"])
     message_with(mailing, "sent", to="Slack", attempts=3)
     assert [call.path for call in remote.calls] == ["/hook"] * 3
@@ -284,6 +284,13 @@ def test_an_owner_who_may_no_longer_read_runs_is_not_sent_their_errors(mailing, 
 
 def test_a_group_with_a_channel_cannot_be_deleted(mailing, add_channel, mark):
     group = mailing.admin.expect(201, "POST", "/api/groups/", {"name": mark})
-    channel = add_channel(group=mark)
+    channel = add_channel(group=mark, kinds=["review.waiting"])
     assert "channel" in mailing.admin.expect(409, "DELETE", f"/api/groups/{group['id']}/")["detail"]
     assert channel in mailing.admin.read("/api/notices/")["channels"]
+
+
+def test_a_groups_channel_cannot_ask_for_failed_runs(mailing, remote, add_channel):
+    body = {"name": "Slack", "kinds": ["review.waiting", "run.failed"], "group": "Managers"}
+    for method, path, more in [("POST", "", {"url": remote.url}), ("PUT", f"{add_channel()['id']}/", {})]:
+        refusal = mailing.admin.expect(400, method, f"/api/notices/channels/{path}", body | more)
+        assert "“A run fails” (run.failed)" in refusal["fields"]["group"]
