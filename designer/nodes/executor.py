@@ -28,7 +28,7 @@ _MESSAGES_PER_SUPERSTEP = 10  # on average: a loop that fans out would fill memo
 class Placement:
     """What a node needs to know about the workflow around it."""
 
-    connected_ports: frozenset[str]
+    dead_ends: dict[str, str]  # the unconnected ports that fail a visit, each with its message
     catches_errors: bool  # its error port is connected
     needed_later: Callable[[str], bool]  # whether a node further on refers to this id
     surroundings: Surroundings
@@ -143,8 +143,8 @@ class NodeExecutor(Executor):
         if isinstance(result, Yield):
             await ctx.yield_output(Output(payload))
             return
-        if result.if_unconnected is not None and result.port not in self._placement.connected_ports:
-            raise WaitFailed(result.if_unconnected)
+        if result.port in self._placement.dead_ends:
+            raise WaitFailed(self._placement.dead_ends[result.port])
         details = None if result.details is None else Payload.of(result.details)
         if self._kind.finish is not None:
             await self._kind.finish(NodeContext(ctx, self.id, progress, self._placement.surroundings))

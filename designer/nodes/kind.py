@@ -25,7 +25,6 @@ class Send:
     value: Json
     port: str = DEFAULT_PORT
     details: dict[str, Json] | None = None
-    if_unconnected: str | None = None  # fail with this message if the port has no edge
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +73,8 @@ class NodeKind(Generic[SettingsT]):
     can_fail: bool = False  # gives it an error port; `AttemptSettings` give it retries and a timeout
     shape: Literal["node", "container", "note"] = "node"
     ports: Ports = Ports()
+    # By port: the failure of a visit that leaves by it, really or by a pin, while it has no edge.
+    if_unconnected: dict[str, str] = field(default_factory=dict)
     inlet: Literal["each", "join", "none"] = "each"
     summary: tuple[str, ...] = ()  # the settings that the canvas shows under the node's name
     initial: dict[str, Json] = field(default_factory=dict)  # the config of a node fresh from the palette

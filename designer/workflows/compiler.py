@@ -19,6 +19,8 @@ from designer.workflows.models import Version
 from designer.workflows.validation import Analysis, Problem, summary_of
 from runtime import Workflow, WorkflowBuilder
 
+_PINNED_FAILURE = "Its pinned output is a failure, and its error port leads nowhere."
+
 
 class InvalidWorkflow(Refusal):
     def __init__(self, problems: list[Problem]) -> None:
@@ -65,11 +67,11 @@ class _Compiler:
         analysis, needed = self._analysis, self._needed[node.id]
         kind, settings, _ = analysis.nodes[node.id]
         pin = node.pin if self._with_pins and not opens_body else None
+        connected, has_error_port = self._connected[node.id], not opens_body and kind.has_error_port(node.config)
+        failures = kind.if_unconnected | ({ERROR_PORT: _PINNED_FAILURE} if pin and has_error_port else {})
         placement = Placement(
-            connected_ports=frozenset(self._connected[node.id]),
-            catches_errors=ERROR_PORT in self._connected[node.id]
-            and not opens_body
-            and kind.has_error_port(node.config),
+            dead_ends={port: message for port, message in failures.items() if port not in connected},
+            catches_errors=has_error_port and ERROR_PORT in connected,
             needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
             surroundings=Surroundings(
                 self._variables, tuple(self._callback_nodes.get(node.parent, ())), self._optional_inputs

@@ -1,5 +1,7 @@
 """Sample data, previews, pins and runs of one node."""
 
+import pytest
+
 from tests.support.documents import document, node, setting, switch, through
 
 START = node("start", fields=[{"name": "price", "type": "number"}, {"name": "ref"}])
@@ -129,3 +131,27 @@ def test_a_node_runs_alone_that_reads_its_own_last_visit_or_a_callback_address(s
     assert run["status"] == "succeeded"
     (sent,) = [e["data"] for e in single.designer.events(run, "executor_completed") if e["node"] == "step"]
     assert (sent["lap"], sent["address"].startswith("http")) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("step", "usual", "port"),
+    [
+        (node("http", url="http://127.0.0.1:1/"), "out", "error"),
+        (node("review"), "approve", "timeout"),
+        (node("callback"), "out", "timeout"),
+    ],
+)
+def test_a_pin_fails_a_test_by_a_port_that_would_fail_a_run(single, step, usual, port):
+    def tested(paths):
+        workflow = single.designer.create(document(paths, step={**step, "pin": {"value": 1, "port": port}}))
+        return single.designer.start(workflow, {}, test=True)
+
+    failed = tested(f"start > step:{usual} > done")
+    assert (failed["status"], f"{port} port leads nowhere" in (failed["error"] or "")) == ("failed", True)
+    assert tested(f"start > step:{port} > done")["outputs"] == [1]
+
+
+def test_a_pin_may_leave_by_an_unconnected_outcome_that_is_named_error(single):
+    step = {**switch(error="true"), "pin": {"value": 1, "port": "error"}}
+    workflow = single.designer.create(document("start > step:default > done", step=step))
+    assert single.designer.start(workflow, {}, test=True)["status"] == "succeeded"

@@ -26,7 +26,7 @@ async def run(settings: CallbackSettings, ctx: NodeContext) -> CallbackRequest:
 
 async def resume(settings: CallbackSettings, ctx: NodeContext, answer: Json) -> Send:
     if answer is None:
-        return Send(ctx.input, _TIMEOUT, if_unconnected="No callback came in time, and the timeout port leads nowhere.")
+        return Send(ctx.input, _TIMEOUT)
     if "error" in answer:
         raise WaitFailed(answer["error"])
     return Send(answer["body"])
@@ -43,4 +43,5 @@ KIND = NodeKind(
     resume=resume,
     takes_callbacks=True,
     ports=Ports(fixed=(DEFAULT_PORT, _TIMEOUT)),
+    if_unconnected={_TIMEOUT: "No callback came in time, and the timeout port leads nowhere."},
 )

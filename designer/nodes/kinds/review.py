@@ -151,8 +151,7 @@ async def run(settings: ReviewSettings, ctx: NodeContext) -> ReviewRequest:
 async def resume(settings: ReviewSettings, ctx: NodeContext, answer: Json) -> Send:
     decision, value = decision_in(answer), ctx.input
     if decision["outcome"] == TIMEOUT:
-        silence = "Nobody decided the review before its deadline, and its timeout port leads nowhere."
-        return Send(value, TIMEOUT, {"decision": decision}, if_unconnected=silence)
+        return Send(value, TIMEOUT, {"decision": decision})
     if "data" in answer:
         value = answer["data"] if settings.show is None else {**value, **answer["data"]}
     if decision["fields"] and isinstance(value, dict | None):
@@ -174,5 +173,6 @@ KIND = NodeKind(
     run=run,
     resume=resume,
     ports=Ports(fixed=(TIMEOUT,), setting="outcomes", key="name", detail=("decision", "outcome")),
+    if_unconnected={TIMEOUT: "Nobody decided the review before its deadline, and its timeout port leads nowhere."},
     summary=("title",),
 )
