@@ -19,6 +19,8 @@ from designer.workflows.models import Version
 from designer.workflows.validation import Analysis, Problem, summary_of
 from runtime import Workflow, WorkflowBuilder
 
+_PINNED_FAILURE = "Its pinned output is a failure, and its error port leads nowhere."
+
 
 class InvalidWorkflow(Refusal):
     def __init__(self, problems: list[Problem]) -> None:
@@ -42,9 +44,10 @@ async def _hand_out_item(settings: Settings, ctx: NodeContext) -> Send:
 
 
 class _Compiler:
-    def __init__(self, analysis: Analysis, with_pins: bool) -> None:
+    def __init__(self, analysis: Analysis, start: StartSettings, with_pins: bool) -> None:
         self._analysis = analysis
         self._with_pins = with_pins
+        self._optional_inputs = frozenset(field.name for field in start.fields if not field.required)
         nodes, bit = analysis.nodes, analysis.paths.bit
         referred = {id: sum(bit[other] for other in node.needs.nodes) for id, node in nodes.items()}
         self._callback_nodes: dict[str | None, list[str]] = {}
@@ -64,13 +67,15 @@ class _Compiler:
         analysis, needed = self._analysis, self._needed[node.id]
         kind, settings, _ = analysis.nodes[node.id]
         pin = node.pin if self._with_pins and not opens_body else None
+        connected, has_error_port = self._connected[node.id], not opens_body and kind.has_error_port(node.config)
+        failures = kind.if_unconnected | ({ERROR_PORT: _PINNED_FAILURE} if pin and has_error_port else {})
         placement = Placement(
-            connected_ports=frozenset(self._connected[node.id]),
-            catches_errors=ERROR_PORT in self._connected[node.id]
-            and not opens_body
-            and kind.has_error_port(node.config),
+            dead_ends={port: message for port, message in failures.items() if port not in connected},
+            catches_errors=has_error_port and ERROR_PORT in connected,
             needed_later=lambda id: bool(needed & analysis.paths.bit.get(id, 0)),
-            surroundings=Surroundings(self._variables, tuple(self._callback_nodes.get(node.parent, ()))),
+            surroundings=Surroundings(
+                self._variables, tuple(self._callback_nodes.get(node.parent, ())), self._optional_inputs
+            ),
             max_supersteps=analysis.document.max_supersteps,
             pinned=Send(pin.value, pin.port, {**kind.details_by(pin.port, pin.details), "pinned": True})
             if pin
@@ -108,10 +113,11 @@ class _Compiler:
 def compile_analysis(analysis: Analysis, *, with_pins: bool = False) -> Compiled:
     if analysis.problems:
         raise InvalidWorkflow(analysis.problems)
-    compiler, nodes = _Compiler(analysis, with_pins), analysis.nodes
+    nodes = analysis.nodes
     containers = [id for id, node in nodes.items() if node.kind.shape == "container"]
     start = nodes[analysis.starts[0]].settings
     assert isinstance(start, StartSettings)
+    compiler = _Compiler(analysis, start, with_pins)
     calls = frozenset(id for node in nodes.values() for id in node.needs.workflows)
     graphs, document = {id: compiler.graph(id) for id in (None, *containers)}, analysis.document
     return Compiled(graphs, start, document.name, calls, document.description)
