@@ -44,6 +44,7 @@ class NoticeChannelSerializer(StrictSerializer):
 class NoticeKindSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
+    has_groups = serializers.BooleanField(help_text="A channel with a group can ask for it.")
 
 
 class NoticeSetupSerializer(serializers.Serializer[Any]):

@@ -209,10 +209,14 @@ def test_a_designer_picks_assignees_and_options_of_outcomes(visit, single):
 
 
 def test_an_admin_adds_a_channel_and_tries_it(visit, single, remote):
+    staff(single)
     page = visit("admin", "/notices")
     button(page, "Add a channel").click()
     labelled(page, "Name").fill("#accounts")
     labelled(page, "Webhook address").fill(f"{remote.url}/hook")
+    expect(labelled(page, "A run fails")).to_be_checked()
+    labelled(page, "About").select_option("Accounts")
+    expect(labelled(page, "A run fails")).not_to_be_checked()  # it would never reach a group's channel
     button(page, "Save").click()
     button(page, "Send a test").click()
     eventually(lambda: any(call.json["event"] == "test" for call in remote.calls))

@@ -2453,6 +2453,8 @@ export interface components {
         NoticeKind: {
             name: string;
             label: string;
+            /** @description A channel with a group can ask for it. */
+            has_groups: boolean;
         };
         NoticeMessage: {
             /** Format: uuid */

@@ -19,10 +19,12 @@ export function ChannelDialog({ channel, kinds, onClose }: ChannelDialogProps) {
     kinds: channel?.kinds ?? kinds.map(({ name }) => name),
   });
   const groups = useQuery({ queryKey: ["groups"], queryFn: () => api.get<Schemas["Group"][]>("groups/") });
+  const offered = kinds.filter((kind) => kind.has_groups || !form.group).map(({ name }) => name);
+  const ticked = offered.filter((name) => form.kinds.includes(name));
   const path = `notices/channels/${channel ? `${channel.id}/` : ""}`;
   const save = useMutation({
     mutationFn: (wanted: "save" | "remove") => {
-      const body = { ...form, url: form.url || undefined, group: form.group || null };
+      const body = { ...form, url: form.url || undefined, group: form.group || null, kinds: ticked };
       return wanted === "remove" ? api.delete(path) : channel ? api.put(path, body) : api.post(path, body);
     },
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["notices"] }).then(onClose),
@@ -78,7 +80,8 @@ export function ChannelDialog({ channel, kinds, onClose }: ChannelDialogProps) {
             <label key={name} className="row">
               <input
                 type="checkbox"
-                checked={form.kinds.includes(name)}
+                checked={ticked.includes(name)}
+                disabled={!offered.includes(name)}
                 onChange={(event) => tick(name, event.target.checked)}
               />
               {label}
