@@ -76,6 +76,7 @@ def fire(trigger: Trigger, input: Json, key: str | None, user: User | None = Non
         if key and (earlier := _with_key(trigger.workflow_id, key)):  # it came in while this call waited for the lock
             return earlier[0]
         began, count, now = counter[0]
+        now = max(now, began)  # the clock was read before the wait for the lock
         if now >= began + _MINUTE or not count:
             began, count = now, 0
         if count >= trigger.runs_per_minute:

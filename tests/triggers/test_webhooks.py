@@ -2,10 +2,12 @@ import base64
 import hmac
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from tests.support.client import Client
 from tests.support.documents import node
+from tests.support.processes import eventually
 from tests.triggers.helpers import ORDER, add_trigger, change, orders, pause, runs_of, triggers_of
 
 BODY = {"id": "007", "total": "12.5"}
@@ -148,6 +150,18 @@ def test_the_rate_limit_holds_for_calls_at_once_and_ends_with_its_minute(stepwel
 from designer.triggers.models import Trigger
 Trigger.objects.filter(pk={hook.trigger["id"]!r}).update(minute_began_at="2020-01-01T00:00Z")""")
     hook.call(202)
+
+
+def test_a_call_that_was_overtaken_is_told_to_wait_no_more_than_a_minute(cluster):
+    hook = Hook(cluster, runs_per_minute=1)
+    blocked = "SELECT 1 FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+    fill = "UPDATE triggers_trigger SET minute_began_at = clock_timestamp(), runs_this_minute = 1 WHERE id = %s"
+    with ThreadPoolExecutor(1) as pool, psycopg.connect(cluster.environment["DATABASE_URL"]) as other:
+        other.execute(fill, [hook.trigger["id"]])
+        overtaken = pool.submit(hook.sender.post, hook.trigger["path"], json=BODY)
+        eventually(lambda: other.execute(blocked).fetchall())
+        other.execute(fill, [hook.trigger["id"]])  # the minute now begins after the call read the clock
+    assert (overtaken.result().status_code, overtaken.result().headers["Retry-After"]) == (429, "60")
 
 
 def test_pausing_holds_every_trigger_and_resuming_leaves_each_as_it_was(single):
