@@ -53,8 +53,8 @@ def wave(orders: list[Order], load: Load, inflict: Callable[[random.Random], Non
 
         def break_it() -> Fault:
             load.calls_in_flight.wait(30)
+            began = time.time() + delay  # a stalled machine oversleeps, and its calls stay in flight meanwhile
             time.sleep(delay)
-            began = time.time()
             inflict(rng)
             return Fault(inflict.__name__, began, time.time())
 

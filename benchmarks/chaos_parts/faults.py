@@ -15,7 +15,7 @@ import redis
 from celery import Celery
 
 from tests.support.deployments import Cluster, SingleProcess
-from tests.support.processes import free_port
+from tests.support.processes import eventually, free_port
 
 LEASE_SECONDS = 10  # the default
 
@@ -72,6 +72,9 @@ class ChaoticCluster(Cluster):
         worker = rng.choice(self.workers)
         worker.send(signal.SIGSTOP)
         time.sleep(LEASE_SECONDS + rng.uniform(0.5, 2))
+        if self.without_fence:  # a stale write does damage only once the other worker has taken the run
+            with psycopg.connect(self.environment["DATABASE_URL"], autocommit=True) as database:
+                eventually(lambda: not database.execute("SELECT FROM runs_run WHERE lease_until < now()").rowcount, 60)
         worker.send(signal.SIGCONT)
 
     def kill_a_web_process(self, rng: random.Random) -> None:
