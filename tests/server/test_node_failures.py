@@ -21,8 +21,9 @@ def test_success_and_error_edges_can_meet_at_a_join(single, remote):
 def test_a_long_back_off_is_a_wait_and_keeps_the_key(stepwell, remote):
     remote.script("/", reply(status=503), reply("done"))
     run = stepwell.designer.run(through(node("http", method="POST", url=remote.url, retries=1, retry_delay=2.1)))
-    assert run["status"] == "waiting"
     assert stepwell.designer.until(run, "succeeded")["outputs"] == ["done"]
+    (wait,) = stepwell.designer.events(run, "request_info")
+    assert (wait["node"], wait["data"]["kind"]) == ("step", "timer")
     first, second = remote.calls
     assert first.headers["Idempotency-Key"] == second.headers["Idempotency-Key"]
     (retrying,) = stepwell.designer.events(run, "executor_retrying")

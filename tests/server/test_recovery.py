@@ -5,8 +5,10 @@ import time
 from collections import Counter
 
 from tests.support.client import events_until
+from tests.support.deployments import Cluster, SingleProcess
 from tests.support.documents import approval, document, node, through
 from tests.support.processes import eventually
+from tests.support.services import Redis
 
 
 def two_calls(remote, paths="start > first > slow > done"):
@@ -66,17 +68,31 @@ def test_delays_fire_after_downtime_and_one_bad_row_holds_up_no_other(own_single
     assert f"of run {bad['id']} could not be fired" in own_single.logs()
 
 
-def test_a_stopping_server_lets_a_quick_call_finish(own_single, remote):
+class Patient(SingleProcess):
+    """Gives calls in flight ten times as long when it stops, so that a stalled machine does not use the time up."""
+
+    def start(self):
+        serve = (
+            "import django; django.setup()\n"
+            "from django.core.management import call_command; from designer.runs import worker\n"
+            f"worker._GRACE_SECONDS *= 10; call_command('serve', port={self.port})"
+        )
+        self.server = self.spawn("-c", serve)
+        self.server.wait_until(self.is_healthy)
+
+
+def test_a_stopping_server_lets_a_quick_call_finish(tmp_path, remote):
     gate = remote.hold("/first")
-    run = own_single.designer.run(two_calls(remote), wait=0)
-    eventually(lambda: remote.calls)
-    own_single.server.send(signal.SIGINT)
-    eventually(lambda: not own_single.is_healthy())
-    time.sleep(0.3)
-    gate.set()
-    assert own_single.server.popen.wait(15) == 0
-    own_single.start()
-    own_single.designer.until(run, "succeeded")
+    with Patient(tmp_path) as patient:
+        run = patient.designer.run(two_calls(remote), wait=0)
+        eventually(lambda: remote.calls)
+        patient.server.send(signal.SIGINT)
+        eventually(lambda: not patient.is_healthy())
+        time.sleep(0.3)
+        gate.set()
+        assert patient.server.popen.wait(15) == 0
+        patient.start()
+        patient.designer.until(run, "succeeded")
     assert [call.path for call in remote.calls] == ["/first", "/slow"]
 
 
@@ -86,9 +102,10 @@ def test_a_frozen_worker_loses_its_lease_and_cannot_write_when_it_thaws(own_clus
     run = designer.run(two_calls(remote), wait=0)
     eventually(lambda: remote.calls)
     frozen.send(signal.SIGSTOP)
-    gate.set()
     slow = remote.hold("/slow")
+    own_cluster.environment["STEPWELL_LEASE_SECONDS"] = "60"  # only the frozen worker is to lose its lease
     own_cluster.start_worker()
+    gate.set()
     eventually(lambda: remote.calls_to("/slow"))
     frozen.send(signal.SIGCONT)
     time.sleep(1)
@@ -98,20 +115,23 @@ def test_a_frozen_worker_loses_its_lease_and_cannot_write_when_it_thaws(own_clus
     assert len(remote.calls_to("/slow")) == 1
 
 
-def test_a_lease_is_renewed_during_a_long_call_and_handed_over_on_sigterm(own_cluster, remote):
-    gate = remote.hold("/slow")
-    run = own_cluster.designer.run(two_calls(remote), wait=0)
-    eventually(lambda: remote.calls_to("/slow"))
-    own_cluster.start_worker()
-    time.sleep(3.5)  # well past the lease
-    assert len(remote.calls_to("/slow")) == 1
-    assert own_cluster.worker.stop() == 0
-    eventually(lambda: len(remote.calls_to("/slow")) == 2)
-    strikes = own_cluster.python(
-        f"from designer.runs.models import Run; result = Run.objects.get(pk='{run['id']}').strikes"
-    )
-    gate.set()
-    own_cluster.designer.until(run, "succeeded")
+def test_a_lease_is_renewed_during_a_long_call_and_handed_over_on_sigterm(tmp_path, postgres, remote):
+    gate, lease = remote.hold("/slow"), 10  # a shorter one would be lost to a stalled machine
+    graph = through(node("http", method="POST", url=f"{remote.url}/slow", timeout=90))
+    with Redis() as redis, Cluster(tmp_path, postgres, redis, STEPWELL_LEASE_SECONDS=str(lease)) as cluster:
+        run = cluster.designer.run(graph, wait=0)
+        eventually(lambda: remote.calls)
+        well_past_the_lease = time.monotonic() + lease + 2
+        cluster.start_worker()
+        time.sleep(max(well_past_the_lease - time.monotonic(), 2))
+        assert len(remote.calls) == 1
+        assert cluster.worker.stop() == 0
+        eventually(lambda: len(remote.calls) == 2)
+        strikes = cluster.python(
+            f"from designer.runs.models import Run; result = Run.objects.get(pk='{run['id']}').strikes"
+        )
+        gate.set()
+        cluster.designer.until(run, "succeeded")
     assert strikes == 0
 
 

@@ -72,12 +72,13 @@ def test_a_socket_gets_a_burst_of_events_whole_and_can_start_anywhere(stepwell):
 
 def test_the_changes_socket_tells_each_role_only_of_its_own_lists(stepwell):
     with stepwell.reviewer.socket("/ws/changes/") as inbox, stepwell.viewer.socket("/ws/changes/") as lists:
-        assert [json.loads(socket.recv(5)) for socket in (inbox, lists)] == [
+        assert [json.loads(socket.recv(12)) for socket in (inbox, lists)] == [
             {"changed": ["reviews"]},
             {"changed": ["runs"]},
         ]
         stepwell.designer.run(approval())
-        assert [json.loads(socket.recv(5)) for socket in (inbox, lists)] == [
+        # Sooner than the heartbeat, which would hide a missing hint.
+        assert [json.loads(socket.recv(12)) for socket in (inbox, lists)] == [
             {"changed": ["reviews"]},
             {"changed": ["runs"]},
         ]

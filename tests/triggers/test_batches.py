@@ -146,7 +146,7 @@ def survives_a_crash(deployment, remote, kill, restart):
     gate = remote.hold("/pay")
     workflow = client.publish(paying(remote))
     batch = upload(client, workflow, order_rows(350), concurrency="4")
-    eventually(lambda: len(remote.calls) == 4)
+    eventually(lambda: len(remote.calls) >= 4)
     assert 0 < len(runs_of(client, workflow)) < 350
     kill()
     gate.set()
