@@ -1,4 +1,5 @@
 import cProfile
+import gc
 
 import pytest
 
@@ -110,8 +111,12 @@ async def test_an_answer_does_not_cost_more_for_each_other_branch_that_waits(kin
         graph = getattr(builder, kind)(gates, sink()).build()
         await graph.run(1)
         await graph.run(responses={str(index): "yes" for index in range(1, width // 2)})
-        with cProfile.Profile() as profile:
-            await graph.run(responses={"0": "yes"})
+        gc.disable()  # a collection would count the finalizers of other tests' garbage
+        try:
+            with cProfile.Profile() as profile:
+                await graph.run(responses={"0": "yes"})
+        finally:
+            gc.enable()
         return sum(entry.callcount for entry in profile.getstats())
 
     assert await calls_in_one_answer(1000) < 2 * await calls_in_one_answer(10)
