@@ -42,7 +42,8 @@ def test_any_web_process_serves_any_session_and_sigterm_hands_a_run_over(company
     web, second = company.spawn(*WEB, port), Client(f"http://127.0.0.1:{port}")
     second.cookies = Client(company.url).sign_in("designer", PASSWORD).cookies
     gate = remote.hold("/")
-    run = company.designer.run(through(node("http", url=remote.url)), wait=0)
+    # The call must outlast the start of two processes, or its retry would pass for the hand-over.
+    run = company.designer.run(through(node("http", url=remote.url, timeout=120)), wait=0)
     eventually(lambda: [worker["load"] for worker in health(company)["workers"]] == [1])
     leaving, company.worker = company.worker, company.start_worker()
     eventually(lambda: len(health(company)["workers"]) == 2)
