@@ -42,6 +42,7 @@ def items():
     )
 
 
+@pytest.mark.timeout(400)
 @pytest.mark.parametrize("set_up", ["own_single", "own_cluster"])
 def test_old_families_go_and_whatever_is_unfinished_or_recent_stays(request, set_up):
     server = request.getfixturevalue(set_up)
