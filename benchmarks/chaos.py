@@ -81,7 +81,11 @@ def main(options: argparse.Namespace) -> int:
             waves.append((own, wave(own, load, inflict, rng)))
         time.sleep(1)  # for a thawed worker's last attempts
         for own, fault in waves:
-            found = [f"order {o.number} ({o.shape}): {text}" for o in own for text in violations(o, load, fault)]
+            found = [
+                f"order {order.number} ({order.shape}): {text}"
+                for order in own
+                for text in violations(order, load, fault, options.slack)
+            ]
             resumed = max((resume_seconds(order.watched, fault) for order in own if order.watched), default=0)
             repeats = sum(max(len(load.effects[tag]) - 1, 0) for order in own for tag in order.effects())
             print(
@@ -104,6 +108,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--faults", type=int, default=14)
+    parser.add_argument("--slack", type=float, default=0, help="seconds to add to each limit on time")
     parser.add_argument("--only", action="append", metavar="FAULT", help="such as freeze_a_worker; may be repeated")
     parser.add_argument("--without-fence", action="store_true", help="take the fence check out: this must fail")
     parser.add_argument("--small-disk", type=Path, help="a small file system, such as a tmpfs, to fill for real")

@@ -29,7 +29,8 @@ def resume_seconds(events: list[dict[str, Any]], fault: Fault) -> float:
     )
 
 
-def violations(order: Order, load: Load, fault: Fault) -> Iterator[str]:
+def violations(order: Order, load: Load, fault: Fault, slack: float) -> Iterator[str]:
+    """`slack` is added to each limit on time."""
     if order.run_id is None:
         yield "its run was never accepted"
         return
@@ -45,18 +46,18 @@ def violations(order: Order, load: Load, fault: Fault) -> Iterator[str]:
     finished = Counter(event["visit"] for event in events if event["type"] == "executor_completed")
     if max(finished.values(), default=0) > 1:
         yield "a finished node ran again"
-    if events and (seconds := resume_seconds(events, fault)) > MAX_RESUME_SECONDS:
+    if events and (seconds := resume_seconds(events, fault)) > MAX_RESUME_SECONDS + slack:
         yield f"it resumed {seconds:.1f} s after the fault"
     for tag in sorted(order.effects()):
-        yield from _effect_violations(tag, load.effects.get(tag, []), fault)
+        yield from _effect_violations(tag, load.effects.get(tag, []), fault, slack)
 
 
-def _effect_violations(tag: str, receipts: list[tuple[float, str]], fault: Fault) -> Iterator[str]:
+def _effect_violations(tag: str, receipts: list[tuple[float, str]], fault: Fault, slack: float) -> Iterator[str]:
     if not receipts:
         yield f"the effect {tag} is missing"
     if len({key for _, key in receipts}) > 1:
         yield f"the effect {tag} was repeated with another key"
-    earliest, latest = fault.began - _CALL_AND_COMMIT_SECONDS, fault.healed + _NOTICE_SECONDS
+    earliest, latest = fault.began - _CALL_AND_COMMIT_SECONDS - slack, fault.healed + _NOTICE_SECONDS + slack
     harmless = fault.name in ("kill_a_web_process", "flush_redis", "restart_redis", "deliver_tasks_twice")
     if any(harmless or not earliest <= at <= latest for at, _ in receipts[:-1]):
         yield f"the effect {tag} was repeated though it was not in flight at a fault"

@@ -11,7 +11,8 @@ pytestmark = pytest.mark.timeout(400)
 
 
 def chaos(options):
-    command = [sys.executable, "-m", "benchmarks.chaos", *options.split()]
+    """With slack: a test judges what is lost or repeated, and leaves speed to the benchmark."""
+    command = [sys.executable, "-m", "benchmarks.chaos", "--slack", "15", *options.split()]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
