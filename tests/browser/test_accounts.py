@@ -82,6 +82,17 @@ def test_a_user_makes_and_revokes_a_token_and_changes_their_password(visit, sing
     expect(labelled(page, "Current password")).to_have_value("")
 
 
+def test_a_change_shows_though_the_first_reading_of_its_list_was_still_on_its_way(visit, single):
+    page = visit(newcomer(single).user["username"], "/inbox")
+    page.route("**/api/tokens/?*", lambda route: None, times=1)  # never answered
+    with page.expect_request("**/api/tokens/?*"):
+        link(page, "Account").click()
+    button(page, "New token").click()
+    labelled(page.get_by_role("dialog"), "Name").fill("Early")
+    button(page, "Create token").click()
+    expect(page.locator("tbody tr")).to_contain_text(["Early"])
+
+
 def test_a_forgotten_password_is_reset_with_an_admins_link(visit, new_page, single):
     username, page = newcomer(single).user["username"], new_page(single.url)
     page.goto("/")

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
-import { queryClient } from "../api/queryClient";
+import { refetch } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 
 export type User = Schemas["User"];
@@ -15,8 +15,7 @@ export const useUsers = () => useAccounts<User[]>("users/");
 export const useGroups = () => useAccounts<Group[]>("groups/");
 export const useSignInOptions = () => useAccounts<Schemas["SignInOptions"]>("session/options/");
 
-export const refreshAccounts = () =>
-  Promise.all(["accounts", "session"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+export const refreshAccounts = () => Promise.all(["accounts", "session"].map((key) => refetch(key)));
 
 /** A change to people, groups or tokens. Whatever shows them is fetched again before `onDone`. */
 export const useChange = <Reply, Given = void>(send: (given: Given) => Promise<Reply>, onDone?: () => void) =>

@@ -20,3 +20,9 @@ export const queryClient: QueryClient = new QueryClient({
     mutations: { networkMode: "always" },
   },
 });
+
+/** Reads these queries again after a change. Invalidating alone lets a first fetch stand, though it may predate it. */
+export async function refetch(...queryKey: string[]) {
+  await queryClient.cancelQueries({ queryKey, predicate: ({ state }) => state.data === undefined });
+  await queryClient.invalidateQueries({ queryKey });
+}

@@ -18,13 +18,13 @@ export function useLiveLists() {
       while (stale.size) {
         const round = [...stale];
         stale.clear();
-        await Promise.all(round.map(refetch));
+        await Promise.all(round.map(refetchList));
         await new Promise((resolve) => setTimeout(resolve, REST_MS));
       }
       isRefreshing = false;
     }
 
-    async function refetch(list: string) {
+    async function refetchList(list: string) {
       const filter = { queryKey: [list] };
       // A fetch already under way may have read before the change, so another follows it.
       if (queryClient.isFetching(filter)) stale.add(list);

@@ -1,7 +1,7 @@
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { useMay } from "../api/queries";
-import { queryClient } from "../api/queryClient";
+import { refetch } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 
 export type Connection = Schemas["Connection"];
@@ -14,7 +14,7 @@ export const useConnections = () =>
     enabled: useMay("design"),
   });
 
-export const refreshConnections = () => queryClient.invalidateQueries({ queryKey: ["connections"] });
+export const refreshConnections = () => refetch("connections");
 
 export function useMcpTools(connection: unknown) {
   const isKnown = useConnections().data?.some(({ id, kind }) => id === connection && kind === "mcp");

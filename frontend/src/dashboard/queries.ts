@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, withQuery, type Filters } from "../api/client";
-import { queryClient } from "../api/queryClient";
+import { refetch } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 
 export type Dashboard = Schemas["Dashboard"];
@@ -26,4 +26,4 @@ export const useHealth = () =>
     refetchInterval: REFRESH_MS,
   });
 
-export const refresh = () => queryClient.invalidateQueries({ queryKey: ["dashboard"] });
+export const refresh = () => refetch("dashboard");

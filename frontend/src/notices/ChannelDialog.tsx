@@ -1,6 +1,7 @@
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState, type FormEvent } from "react";
 import { api, fieldErrors } from "../api/client";
+import { refetch } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 import { Button, Dialog, ErrorNotice, Field, SaveActions } from "../ui";
 
@@ -11,7 +12,6 @@ interface ChannelDialogProps {
 }
 
 export function ChannelDialog({ channel, kinds, onClose }: ChannelDialogProps) {
-  const queryClient = useQueryClient();
   const [form, setForm] = useState({
     name: channel?.name ?? "",
     url: "",
@@ -27,7 +27,7 @@ export function ChannelDialog({ channel, kinds, onClose }: ChannelDialogProps) {
       const body = { ...form, url: form.url || undefined, group: form.group || null, kinds: ticked };
       return wanted === "remove" ? api.delete(path) : channel ? api.put(path, body) : api.post(path, body);
     },
-    onSuccess: () => queryClient.invalidateQueries({ queryKey: ["notices"] }).then(onClose),
+    onSuccess: () => refetch("notices").then(onClose),
   });
   const [isRemoving, setRemoving] = useState(false);
   const errors = fieldErrors(save.error);

@@ -1,8 +1,9 @@
 import "./notices.css";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Mail, Plus, Webhook } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
+import { refetch } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 import { Badge, Button, Loaded, Page, plural, Time, toastError } from "../ui";
 import { ChannelDialog } from "./ChannelDialog";
@@ -15,11 +16,10 @@ const STATES = {
 } as const;
 
 function useSend() {
-  const queryClient = useQueryClient();
   return useMutation({
     mutationFn: ({ path = "", channel }: { path?: string; channel?: string }) =>
       api.post(`notices/messages/${path}`, { channel }),
-    onSuccess: () => queryClient.invalidateQueries({ queryKey: ["notices"] }),
+    onSuccess: () => refetch("notices"),
     onError: toastError,
   });
 }

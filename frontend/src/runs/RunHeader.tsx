@@ -4,7 +4,7 @@ import { Fragment, useState } from "react";
 import { Link } from "wouter";
 import { api, ApiError } from "../api/client";
 import { useMay } from "../api/queries";
-import { queryClient } from "../api/queryClient";
+import { refetch } from "../api/queryClient";
 import type { Problem, Schemas } from "../api/types";
 import { Badge, Button, Confirm, Dialog, Notice, PageHeader, StatusBadge, toastError } from "../ui";
 import { versionLabel } from "./describe";
@@ -63,7 +63,7 @@ export function RunHeader({ run }: { run: Outline }) {
 }
 
 const control = (run: Outline, action: "cancel" | "retry", body?: { newest: boolean }) =>
-  api.post(`runs/${run.id}/${action}/`, body).finally(() => queryClient.invalidateQueries({ queryKey: ["runs"] }));
+  api.post(`runs/${run.id}/${action}/`, body).finally(() => refetch("runs"));
 
 const problemsIn = (error: Error | null) =>
   error instanceof ApiError && Array.isArray(error.body.problems) ? (error.body.problems as Problem[]) : [];

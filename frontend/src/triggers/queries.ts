@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
-import { queryClient } from "../api/queryClient";
+import { refetch } from "../api/queryClient";
 import type { Schemas } from "../api/types";
 
 export type Trigger = Schemas["Trigger"];
@@ -16,7 +16,7 @@ export const useTriggers = (workflow: string) =>
     queryFn: () => api.get<Schemas["WorkflowTriggers"]>(`workflows/${workflow}/triggers/`),
   });
 
-export const refreshTriggers = () => queryClient.invalidateQueries({ queryKey: ["runs", "triggers"] });
+export const refreshTriggers = () => refetch("runs", "triggers");
 
 /** `crypto.randomUUID` exists only on https and loopback. */
 export const randomKey = () =>

@@ -2,7 +2,7 @@ import { Archive, ArchiveRestore, Copy, Download } from "lucide-react";
 import { useLocation } from "wouter";
 import { api, exactApi } from "../api/client";
 import { useMay } from "../api/queries";
-import { queryClient } from "../api/queryClient";
+import { queryClient, refetch } from "../api/queryClient";
 import type { Workflow, WorkflowDocument } from "../api/types";
 import { toast, toastError } from "../ui";
 import type { MenuItem } from "../ui/Menu";
@@ -15,10 +15,7 @@ export const createCopy = (document: WorkflowDocument) =>
 export async function setArchived(id: string, archived: boolean) {
   await api.put(`workflows/${id}/archived/`, { archived });
   toast(archived ? "Archived. It starts no new runs." : "Brought back from the archive");
-  await Promise.all([
-    queryClient.invalidateQueries({ queryKey: ["workflows"] }),
-    queryClient.resetQueries({ queryKey: ["draft", id] }),
-  ]);
+  await Promise.all([refetch("workflows"), queryClient.resetQueries({ queryKey: ["draft", id] })]);
 }
 
 /** What can be done with a whole workflow. Each acts on the stored draft, so an editor saves in `prepare`. */

@@ -1,14 +1,14 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
+import { refetch } from "../../api/queryClient";
 
 /** A change to reviews. They are fetched again after a refusal too, since the fresh review says what happened. */
 export function useReviewAction<Given = void, Reply = unknown>(
   send: (given: Given) => Promise<Reply>,
   callbacks: { onSuccess?: (reply: Reply, given: Given) => void; onError?: (error: Error) => void } = {},
 ) {
-  const queryClient = useQueryClient();
   return useMutation({
     mutationFn: send,
     ...callbacks,
-    onSettled: () => queryClient.invalidateQueries({ queryKey: ["reviews"] }),
+    onSettled: () => refetch("reviews"),
   });
 }

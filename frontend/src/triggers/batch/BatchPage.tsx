@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Link, useParams } from "wouter";
 import { api } from "../../api/client";
 import { useMay, usePagedList } from "../../api/queries";
-import { queryClient } from "../../api/queryClient";
+import { refetch } from "../../api/queryClient";
 import type { RunStatus, Schemas } from "../../api/types";
 import {
   Button,
@@ -42,8 +42,7 @@ export default function BatchPage() {
 function Actions({ batch: { id, status, counts } }: { batch: Batch }) {
   const mayDesign = useMay("design");
   const [isAsking, setAsking] = useState(false);
-  const ask = (action: string) =>
-    api.post(`batches/${id}/${action}/`).then(() => queryClient.invalidateQueries({ queryKey: ["runs"] }));
+  const ask = (action: string) => api.post(`batches/${id}/${action}/`).then(() => refetch("runs"));
   const retry = useMutation({ mutationFn: () => ask("retry"), onError: toastError });
   return (
     <>

@@ -1,1 +1,0 @@
-import{A as e,hn as n}from"./main-BJYaOrgX.js";import{t}from"./Door-ClBGm7Bl.js";import{o as r}from"./queries-B5BAZCJP.js";var i=n();function a(){return i.jsx(e,{query:r(),children:({failure:e})=>i.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};

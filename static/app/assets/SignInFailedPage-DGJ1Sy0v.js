@@ -1,0 +1,1 @@
+import{A as e,gn as n}from"./main-PLCxbmNa.js";import{t}from"./Door-DaAZuU_j.js";import{o as r}from"./queries-CXSOGJU5.js";var i=n();function a(){return i.jsx(e,{query:r(),children:({failure:e})=>i.jsx(t,{title:`Single sign-on did not work`,lead:e??`This sign-in did not start in this browser, or has been used. Try again.`})})}export{a as default};

@@ -1,0 +1,1 @@
+import{Jt as e,Xt as t,fn as n}from"./main-PLCxbmNa.js";var r=e=>n({queryKey:[`runs`,`triggers`,e],queryFn:()=>t.get(`workflows/${e}/triggers/`)}),i=()=>e(`runs`,`triggers`),a=()=>Array.from(crypto.getRandomValues(new Uint8Array(24)),e=>e.toString(16).padStart(2,`0`)).join(``);export{i as n,r,a as t};

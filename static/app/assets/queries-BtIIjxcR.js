@@ -1,1 +1,0 @@
-import{Yt as e,dn as t,qt as n}from"./main-BJYaOrgX.js";var r=n=>t({queryKey:[`runs`,`triggers`,n],queryFn:()=>e.get(`workflows/${n}/triggers/`)}),i=()=>n.invalidateQueries({queryKey:[`runs`,`triggers`]}),a=()=>Array.from(crypto.getRandomValues(new Uint8Array(24)),e=>e.toString(16).padStart(2,`0`)).join(``);export{i as n,r,a as t};
