@@ -19,10 +19,6 @@ _LAG_REQUESTS = f"""{{
 def slow_down(page):
     if _LAG_MS:
         page.add_init_script(_LAG_REQUESTS)
-        tools = page.context.new_cdp_session(page)
-        tools.send("Network.enable")
-        conditions = {"offline": False, "latency": _LAG_MS / 4, "downloadThroughput": -1, "uploadThroughput": -1}
-        tools.send("Network.emulateNetworkConditions", conditions)
     if _SLOWDOWN:
         page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": _SLOWDOWN})
     return page

@@ -134,10 +134,10 @@ def test_a_messy_file_goes_from_questions_to_retry_and_results(visit, single, re
     page = visit("designer", f"/workflows/{workflow}/triggers")
     page.get_by_role("link", name="Upload a file").click()
     choose_file(page, "Orders\nID;Montant payé\n007;1.234\n008;5\n009;lots\n".encode("windows-1252"))
-    labelled(page, "Western European (Excel’s plain CSV)").check()  # noqa: RUF001
+    page.get_by_role("radio", name="Western European").check()
     expect_text(page, "No column is named 'total'")
     labelled(page, "Total").select_option("B: Montant payé")
-    labelled(page, "The decimal mark is a comma").check()
+    page.get_by_role("radio", name="The decimal mark is a comma").check()
     expect(page.get_by_role("region", name="1 row with errors")).to_contain_text("not 'lots'")
     expect(button(page, "Start 2 runs")).to_be_disabled()
     labelled(page, "Skip 1 row with errors").check()

@@ -69,7 +69,7 @@ def test_versions_are_compared_and_restored(visit, single):
     button(page, "History").click()
     expect(dialog.locator("del, ins")).to_have_text(["Second?", "Third?"])
     dialog.get_by_role("button", name="Version 1 designer").click()
-    labelled(dialog, "Compare version 1 with").select_option("2")
+    dialog.get_by_role("combobox", name="Compare version 1 with").select_option("2")
     expect(dialog.locator("del, ins")).to_have_text(["Pay?", "Second?"])
     expect_accessible(page)
     button(dialog, "Restore version 1").click()
