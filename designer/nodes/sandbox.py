@@ -40,14 +40,15 @@ async def _pool() -> "AsyncMonty":
 
 
 async def _feed(code: str, inputs: dict[str, Any], seconds: float, on_print: Callable[[str], None]) -> Any:
-    printed = 0
+    printed, loop = 0, asyncio.get_running_loop()
 
     def note(stream: str, text: str) -> None:
         nonlocal printed
         printed += len(text)
-        if printed > _MAX_PRINTED:
-            raise RuntimeError(f"The code printed more than {_MAX_PRINTED:,} characters.")
-        on_print(text)
+        if printed <= _MAX_PRINTED:
+            on_print(text)
+        else:  # raising here would let the code run on to its end
+            loop.call_soon_threadsafe(feeding.cancel)
 
     limits: ResourceLimits = {
         "max_feed_duration_secs": seconds,
@@ -55,7 +56,14 @@ async def _feed(code: str, inputs: dict[str, Any], seconds: float, on_print: Cal
         "max_memory": MAX_MEMORY_BYTES,
     }
     async with (await _pool()).checkout(limits=limits) as session:
-        return await session.feed_run(code, inputs=inputs, print_callback=note)
+        feeding = asyncio.ensure_future(session.feed_run(code, inputs=inputs, print_callback=note))
+        try:
+            await asyncio.wait([feeding])
+        finally:
+            feeding.cancel()
+    if printed > _MAX_PRINTED:
+        raise NodeError(f"The code printed more than {_MAX_PRINTED:,} characters.")
+    return feeding.result()
 
 
 def _explained(error: Any) -> str:

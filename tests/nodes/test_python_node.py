@@ -60,3 +60,9 @@ def test_code_cannot_read_a_file(single, tmp_path):
 def test_settings_past_their_limits_are_problems(single):
     step = node("python", code="1", timeout=61, values={"not a name": 1})
     assert {problem["setting"] for problem in problems(single, through(step))} == {"timeout", "values"}
+
+
+def test_code_that_prints_without_end_is_stopped_and_frees_its_process(single):
+    workflow = single.designer.publish(through(node("python", code="while True: print('x' * 1000)", timeout=60)))
+    for _ in range(5):  # more than there are processes
+        assert "printed more than" in single.designer.start(workflow)["error"]
